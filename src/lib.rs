@@ -1,0 +1,9 @@
+//! A fast CPU rasterizer that gives the same pixels on every machine.
+
+pub mod transform;
+
+pub mod texture;
+
+pub mod scene;
+
+pub use {glam, image};

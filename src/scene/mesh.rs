@@ -1,0 +1,45 @@
+//! Vertices and the points, lines or triangles made of them.
+
+use glam::{Vec2, Vec3, Vec4};
+
+/// Geometry that nodes can place any number of times.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    /// The name in the file, or empty.
+    pub name: String,
+    /// One piece for each material.
+    pub primitives: Vec<Primitive>,
+}
+
+/// What a primitive's indices make.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PrimitiveKind {
+    /// One index each.
+    Points,
+    /// Two indices each.
+    Lines,
+    /// Three indices each, counter-clockwise from the front.
+    #[default]
+    Triangles,
+}
+
+/// Geometry with one material. An attribute is either empty or as long as `positions`.
+#[derive(Clone, Debug, Default)]
+pub struct Primitive {
+    /// What the indices make.
+    pub kind: PrimitiveKind,
+    /// Positions in the mesh's own space.
+    pub positions: Vec<Vec3>,
+    /// Unit normals. Triangles without them are shaded flat; points and lines are unlit.
+    pub normals: Vec<Vec3>,
+    /// Unit tangents, with the bitangent's sign in `w`.
+    pub tangents: Vec<Vec4>,
+    /// Sets of texture coordinates, with `v` running down the picture.
+    pub uv_sets: Vec<Vec<Vec2>>,
+    /// Linear colours with straight alpha, which multiply the material's base colour.
+    pub colors: Vec<Vec4>,
+    /// Indices into the attributes; `None` takes the vertices in order.
+    pub indices: Option<Vec<u32>>,
+    /// `None` leaves the colour to the renderer, and is two-sided.
+    pub material: Option<usize>,
+}

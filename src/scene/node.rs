@@ -1,0 +1,52 @@
+//! The hierarchy that places meshes in the world.
+
+use glam::DMat4;
+
+use crate::transform::Transform;
+
+/// A place in the scene, relative to its parent.
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// The name in the file, or empty.
+    pub name: String,
+    /// An earlier node, or `None` for a root.
+    pub parent: Option<usize>,
+    /// From this node's space to its parent's.
+    pub transform: LocalTransform,
+    /// The mesh drawn here.
+    pub mesh: Option<usize>,
+    /// The part that the mesh belongs to.
+    pub part: usize,
+}
+
+/// A node's placement within its parent.
+#[derive(Clone, Debug)]
+pub enum LocalTransform {
+    /// Position, rotation and scale, which animation can drive.
+    Parts(Transform),
+    /// Any affine matrix, shear included.
+    Matrix(DMat4),
+}
+
+impl LocalTransform {
+    /// The matrix from the node's space to its parent's.
+    pub fn matrix(&self) -> DMat4 {
+        match self {
+            Self::Parts(transform) => transform.matrix(),
+            Self::Matrix(matrix) => *matrix,
+        }
+    }
+}
+
+impl Default for LocalTransform {
+    fn default() -> Self {
+        Self::Parts(Transform::default())
+    }
+}
+
+/// What one id stands for: a placed glTF mesh, an OBJ object, an STL solid or a 3MF build item.
+#[derive(Clone, Debug, Default)]
+pub struct Part {
+    /// The name in the file, or empty.
+    pub name: String,
+}

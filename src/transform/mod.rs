@@ -1,0 +1,5 @@
+//! Placing things in space and looking at them.
+
+mod placement;
+
+pub use placement::Transform;
