@@ -6,4 +6,7 @@ pub mod texture;
 
 pub mod scene;
 
+#[cfg(feature = "formats")]
+pub mod formats;
+
 pub use {glam, image};

@@ -63,12 +63,101 @@ pub struct Material {
     pub emissive: Vec3,
     /// sRGB emitted colour.
     pub emissive_map: Option<Map>,
+    /// The index of refraction of a dielectric. 0 stands for infinity: the reflectance is then `specular_color`.
+    pub ior: f32,
+    /// The strength of a dielectric's reflection, 0 to 1.
+    pub specular: f32,
+    /// That strength in alpha.
+    pub specular_map: Option<Map>,
+    /// Tints a dielectric's reflection at normal incidence.
+    pub specular_color: Vec3,
+    /// That tint in sRGB.
+    pub specular_color_map: Option<Map>,
+    /// The strength of a clear layer on top, 0 to 1.
+    pub clearcoat: f32,
+    /// That strength in red.
+    pub clearcoat_map: Option<Map>,
+    /// The clear layer's perceptual roughness.
+    pub clearcoat_roughness: f32,
+    /// That roughness in green.
+    pub clearcoat_roughness_map: Option<Map>,
+    /// The clear layer's tangent-space normals. Without them it follows the vertex normals.
+    pub clearcoat_normal_map: Option<Map>,
+    /// Scales that map's x and y.
+    pub clearcoat_normal_scale: f32,
+    /// The colour of the sheen of cloth; black for none.
+    pub sheen_color: Vec3,
+    /// That colour in sRGB.
+    pub sheen_color_map: Option<Map>,
+    /// The sheen's perceptual roughness.
+    pub sheen_roughness: f32,
+    /// That roughness in alpha.
+    pub sheen_roughness_map: Option<Map>,
+    /// The share of the diffuse light that passes through instead, 0 to 1.
+    pub transmission: f32,
+    /// That share in red.
+    pub transmission_map: Option<Map>,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn.
     pub double_sided: bool,
     /// Shows the base colour as it is, with no lighting or tone mapping.
     pub unlit: bool,
+}
+
+/// Lists the maps once, for both kinds of borrow.
+macro_rules! every_map {
+    ($material:expr) => {{
+        let Material {
+            base_color_map,
+            metallic_roughness_map,
+            normal_map,
+            occlusion_map,
+            emissive_map,
+            specular_map,
+            specular_color_map,
+            clearcoat_map,
+            clearcoat_roughness_map,
+            clearcoat_normal_map,
+            sheen_color_map,
+            sheen_roughness_map,
+            transmission_map,
+            ..
+        } = $material;
+        [
+            base_color_map,
+            metallic_roughness_map,
+            normal_map,
+            occlusion_map,
+            emissive_map,
+            specular_map,
+            specular_color_map,
+            clearcoat_map,
+            clearcoat_roughness_map,
+            clearcoat_normal_map,
+            sheen_color_map,
+            sheen_roughness_map,
+            transmission_map,
+        ]
+    }};
+}
+
+impl Material {
+    /// The default material in a linear colour, blended if its alpha is below 1.
+    pub fn from_color(base_color: Vec4) -> Self {
+        let alpha_mode = if base_color.w < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
+        Self { base_color, alpha_mode, ..Self::default() }
+    }
+
+    /// The maps that are present.
+    pub fn maps(&self) -> impl Iterator<Item = &Map> {
+        every_map!(self).into_iter().flatten()
+    }
+
+    /// The place of every map, present or not.
+    pub fn maps_mut(&mut self) -> impl Iterator<Item = &mut Option<Map>> {
+        every_map!(self).into_iter()
+    }
 }
 
 impl Default for Material {
@@ -87,6 +176,23 @@ impl Default for Material {
             occlusion_strength: 1.0,
             emissive: Vec3::ZERO,
             emissive_map: None,
+            ior: 1.5,
+            specular: 1.0,
+            specular_map: None,
+            specular_color: Vec3::ONE,
+            specular_color_map: None,
+            clearcoat: 0.0,
+            clearcoat_map: None,
+            clearcoat_roughness: 0.0,
+            clearcoat_roughness_map: None,
+            clearcoat_normal_map: None,
+            clearcoat_normal_scale: 1.0,
+            sheen_color: Vec3::ZERO,
+            sheen_color_map: None,
+            sheen_roughness: 0.0,
+            sheen_roughness_map: None,
+            transmission: 0.0,
+            transmission_map: None,
             alpha_mode: AlphaMode::Opaque,
             double_sided: true,
             unlit: false,

@@ -43,3 +43,21 @@ pub struct Primitive {
     /// `None` leaves the colour to the renderer, and is two-sided.
     pub material: Option<usize>,
 }
+
+impl PrimitiveKind {
+    /// The indices that one point, line or triangle takes.
+    pub const fn corners(self) -> usize {
+        match self {
+            Self::Points => 1,
+            Self::Lines => 2,
+            Self::Triangles => 3,
+        }
+    }
+}
+
+impl Primitive {
+    /// The number of points, lines or triangles.
+    pub fn element_count(&self) -> usize {
+        self.indices.as_ref().map_or(self.positions.len(), Vec::len) / self.kind.corners()
+    }
+}

@@ -1,0 +1,117 @@
+//! The state of one load, through which a reader warns, fails, fetches files and asks for pictures.
+
+use std::fmt::Display;
+
+use image::RgbaImage;
+
+use super::images::{ImageRequests, Source};
+use super::{LoadError, Location, Maps, Place, ResolveError, Resolver, Warning, limits};
+
+/// The most characters of a message. Messages quote the file, which may hold a line of any length.
+const MESSAGE_CHARS: usize = 600;
+
+pub(crate) struct Context<'a> {
+    name: &'a str,
+    pub(super) resolver: &'a dyn Resolver,
+    pub(super) maps: Maps,
+    pub(super) images: ImageRequests,
+    warnings: Vec<Warning>,
+    warnings_left_out: usize,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(name: &'a str, resolver: &'a dyn Resolver, maps: Maps) -> Self {
+        Self { name, resolver, maps, images: ImageRequests::default(), warnings: vec![], warnings_left_out: 0 }
+    }
+
+    /// An error about the model as a whole.
+    pub fn error(&self, message: impl Display) -> LoadError {
+        self.error_at(Place::File, message)
+    }
+
+    /// An error at a place in the model.
+    pub fn error_at(&self, place: Place, message: impl Display) -> LoadError {
+        self.error_in(self.name, place, message)
+    }
+
+    /// An error at a place in another file.
+    pub fn error_in(&self, file: &str, place: Place, message: impl Display) -> LoadError {
+        LoadError::Invalid { location: Location { file: printable(file), place }, message: printable(message) }
+    }
+
+    /// Warns about the model as a whole.
+    pub fn warn(&mut self, message: impl Display) {
+        self.warn_at(Place::File, message);
+    }
+
+    /// Warns about a place in the model.
+    pub fn warn_at(&mut self, place: Place, message: impl Display) {
+        self.warn_in(self.name, place, message);
+    }
+
+    /// Warns about a place in another file. A repeated warning is kept once.
+    pub fn warn_in(&mut self, file: &str, place: Place, message: impl Display) {
+        if limits::WARNINGS.check(self.warnings.len() + 1).is_err() {
+            self.warnings_left_out += 1;
+            return;
+        }
+        let warning = Warning { location: Location { file: printable(file), place }, message: printable(message) };
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// The bytes of a file that the model names. The error reads on from the path: `"{path} {error}"`.
+    pub fn fetch(&self, path: &str) -> Result<Vec<u8>, ResolveError> {
+        self.resolver.read(path)
+    }
+
+    /// The index for a `Map` of the picture at `path`.
+    ///
+    /// Pictures are fetched and decoded after the reader returns, and only those that a wanted map uses. So a
+    /// reader asks for all of them whatever the options say, and leaves `Scene::images` empty.
+    pub fn image_file(&mut self, path: &str) -> usize {
+        self.images.file(path)
+    }
+
+    /// The index for a `Map` of a picture stored in the model. `label` names it in warnings.
+    pub fn image_bytes(&mut self, label: String, encoded: Vec<u8>) -> usize {
+        self.images.push(Source::Bytes { label, encoded })
+    }
+
+    /// The index for a `Map` of a picture computed from files or stored pictures, such as colour joined with alpha.
+    /// `combine` is given `None` for a source that failed, and is not called if they all did.
+    pub fn image_combined(
+        &mut self,
+        sources: Vec<usize>,
+        combine: impl Fn(&[Option<&RgbaImage>]) -> RgbaImage + Send + Sync + 'static,
+    ) -> usize {
+        self.images.push(Source::Combined { sources, combine: Box::new(combine) })
+    }
+
+    /// The first warning, which often explains why a model came out empty.
+    pub(super) fn first_warning(&self) -> Option<&Warning> {
+        self.warnings.first()
+    }
+
+    pub(super) fn into_warnings(mut self) -> Vec<Warning> {
+        if self.warnings_left_out > 0 {
+            let location = Location { file: printable(self.name), place: Place::File };
+            self.warnings.push(Warning { location, message: format!("{} more warnings", self.warnings_left_out) });
+        }
+        self.warnings
+    }
+}
+
+/// Text from a file made safe for a terminal: of bounded length, with control characters spelled out.
+fn printable(text: impl Display) -> String {
+    let mut shown = String::new();
+    for (index, character) in text.to_string().chars().enumerate() {
+        match character {
+            _ if index == MESSAGE_CHARS => return shown + "...",
+            _ if character.is_control() => shown.extend(character.escape_default()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}

@@ -1,0 +1,83 @@
+//! Tells a model's format from its first bytes and its name.
+
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Gltf,
+    Obj,
+    Stl,
+    Ply,
+    ThreeMf,
+}
+
+/// Whether the extension, in any letter case, is that of a format that can be loaded.
+pub fn is_model_path(path: impl AsRef<Path>) -> bool {
+    by_extension(path.as_ref()).is_some()
+}
+
+/// A signature outranks the extension, which outranks a guess from the content.
+pub(super) fn format_of(bytes: &[u8], name: &str) -> Result<Format, &'static str> {
+    // A binary STL may begin with anything, but only it has this length.
+    if is_whole_binary_stl(bytes) {
+        return Ok(Format::Stl);
+    }
+    let (head, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(1 << 16)]);
+    let text = head.trim_start().to_ascii_lowercase();
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
+    let named = by_extension(Path::new(name));
+    if text.is_empty() && bytes.len() < 1 << 16 {
+        Err("the file is empty")
+    } else if starts(&["version https://git-lfs"]) {
+        Err("this is a Git LFS pointer, not the model; fetch the model with `git lfs pull`")
+    } else if starts(&["<!doctype html", "<html", "<head", "<body"]) || starts(&["<"]) && text.contains("<html") {
+        Err("this is a web page, not a model; download the raw file")
+    } else if bytes.starts_with(b"glTF") && bytes.get(5..8) == Some(&[0; 3]) {
+        Ok(Format::Gltf)
+    } else if starts(&["ply\n", "ply\r"]) {
+        Ok(Format::Ply)
+    } else if bytes.starts_with(b"PK\x03\x04") {
+        Ok(Format::ThreeMf)
+    } else if bytes.starts_with(b"\x1f\x8b\x08") {
+        Err("this file is compressed with gzip; decompress it first")
+    } else if starts(&["{"]) && named != Some(Format::Stl) {
+        Ok(Format::Gltf)
+    } else {
+        named.or_else(|| guess(bytes, &text)).ok_or("this is not a glTF, GLB, OBJ, STL, PLY or 3MF model")
+    }
+}
+
+fn by_extension(path: &Path) -> Option<Format> {
+    match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "gltf" | "glb" => Some(Format::Gltf),
+        "obj" => Some(Format::Obj),
+        "stl" => Some(Format::Stl),
+        "ply" => Some(Format::Ply),
+        "3mf" => Some(Format::ThreeMf),
+        _ => None,
+    }
+}
+
+/// The bytes that follow the facets which a binary STL's header announces, if those facets are all there.
+fn bytes_after_stl_facets(bytes: &[u8]) -> Option<u64> {
+    let count = u32::from_le_bytes(*bytes.get(80..)?.first_chunk()?);
+    (bytes.len() as u64).checked_sub(84 + 50 * u64::from(count)).filter(|_| count > 0)
+}
+
+fn is_whole_binary_stl(bytes: &[u8]) -> bool {
+    bytes_after_stl_facets(bytes) == Some(0)
+}
+
+fn guess(bytes: &[u8], lower_case_head: &str) -> Option<Format> {
+    let has_vertex_line =
+        || lower_case_head.split(['\n', '\r']).any(|line| line.split_whitespace().next() == Some("v"));
+    let is_binary = lower_case_head.contains('\0');
+    let whole_facets = bytes.len() > 84 && (bytes.len() - 84).is_multiple_of(50);
+    if lower_case_head.starts_with("solid") || bytes_after_stl_facets(bytes).is_some_and(|surplus| surplus < 50) {
+        Some(Format::Stl)
+    } else if is_binary {
+        (whole_facets && bytes[80..84] == [0; 4]).then_some(Format::Stl)
+    } else {
+        has_vertex_line().then_some(Format::Obj)
+    }
+}

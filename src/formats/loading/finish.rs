@@ -1,0 +1,69 @@
+//! What happens to every reader's scene: it is checked, and its pictures are decoded.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+
+use super::{Context, LoadError, Maps, limits};
+use crate::scene::{Material, Scene};
+
+pub(super) fn finish(mut scene: Scene, context: &mut Context) -> Result<Scene, LoadError> {
+    check_size(&scene, context)?;
+    let wanted = keep_wanted_maps(&mut scene, context.maps);
+    let decoded = context.images.decode(&wanted, context.resolver).map_err(|message| context.error(message))?;
+    decoded.warnings.iter().for_each(|warning| context.warn(warning));
+
+    let mut indices = HashMap::new();
+    for material in &mut scene.materials {
+        retain_maps(material, |request| {
+            let image = decoded.images[request].as_ref()?;
+            Some(*indices.entry(request).or_insert_with(|| {
+                scene.images.push(image.clone());
+                scene.images.len() - 1
+            }))
+        });
+    }
+    Ok(scene)
+}
+
+fn check_size(scene: &Scene, context: &Context) -> Result<(), LoadError> {
+    let elements: Vec<u64> =
+        scene.meshes.iter().map(|mesh| mesh.primitives.iter().map(|p| p.element_count() as u64).sum()).collect();
+    let placed: u64 = scene.nodes.iter().filter_map(|node| elements.get(node.mesh?)).sum();
+    if placed == 0 {
+        let reason = context.first_warning().map(|warning| format!(" ({})", warning.message)).unwrap_or_default();
+        return Err(context.error(format!("there is nothing to draw: no triangles, lines or points{reason}")));
+    }
+    limits::PLACED_ELEMENTS.check(placed).map_err(|message| context.error(message))?;
+    Ok(())
+}
+
+/// Removes the maps that the picture will not need, and lists the images of the rest.
+fn keep_wanted_maps(scene: &mut Scene, maps: Maps) -> Vec<usize> {
+    let mut used = vec![false; scene.materials.len()];
+    for material in scene.meshes.iter().flat_map(|mesh| &mesh.primitives).filter_map(|p| p.material) {
+        used[material] = true;
+    }
+    let mut wanted = vec![];
+    for (material, used) in scene.materials.iter_mut().zip(used) {
+        let base_color_map = material.base_color_map.filter(|_| used && maps != Maps::None);
+        if !used || maps != Maps::All || material.unlit {
+            retain_maps(material, |_| None);
+        }
+        material.base_color_map = base_color_map;
+        wanted.extend(material.maps().map(|map| map.image));
+    }
+    wanted
+}
+
+/// Gives each map the image that `replace` returns, or removes it.
+fn retain_maps(material: &mut Material, mut replace: impl FnMut(usize) -> Option<usize>) {
+    let had_emissive_map = material.emissive_map.is_some();
+    for slot in material.maps_mut() {
+        *slot = slot.and_then(|map| Some(crate::scene::Map { image: replace(map.image)?, ..map }));
+    }
+    // The factor beside an emissive map is usually white, which alone would light up the whole surface.
+    if had_emissive_map && material.emissive_map.is_none() {
+        material.emissive = Vec3::ZERO;
+    }
+}

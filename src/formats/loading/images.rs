@@ -1,0 +1,155 @@
+//! Collects the pictures that a reader asks for, then decodes the wanted ones in parallel.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::io::Cursor;
+use std::sync::Arc;
+
+use image::{ImageFormat, ImageReader, RgbaImage};
+use rayon::prelude::*;
+
+use super::{Resolver, catching_panics, limits};
+
+type Combine = dyn Fn(&[Option<&RgbaImage>]) -> RgbaImage + Send + Sync;
+
+pub(super) enum Source {
+    File(String),
+    Bytes { label: String, encoded: Vec<u8> },
+    Combined { sources: Vec<usize>, combine: Box<Combine> },
+}
+
+#[derive(Default)]
+pub(super) struct ImageRequests {
+    sources: Vec<Source>,
+    by_path: HashMap<String, usize>,
+}
+
+/// For each request, the picture if it was wanted and could be had; and a warning for each that could not.
+pub(super) struct Decoded {
+    pub images: Vec<Option<Arc<RgbaImage>>>,
+    pub warnings: Vec<String>,
+}
+
+/// A picture whose header has been read.
+struct Encoded<'a> {
+    bytes: Cow<'a, [u8]>,
+    format: ImageFormat,
+    pixels: u64,
+}
+
+impl ImageRequests {
+    pub fn push(&mut self, source: Source) -> usize {
+        self.sources.push(source);
+        self.sources.len() - 1
+    }
+
+    pub fn file(&mut self, path: &str) -> usize {
+        if let Some(&index) = self.by_path.get(path) {
+            return index;
+        }
+        self.by_path.insert(path.into(), self.sources.len());
+        self.push(Source::File(path.into()))
+    }
+
+    pub fn decode(&self, wanted: &[usize], resolver: &dyn Resolver) -> Result<Decoded, String> {
+        let mut needed = vec![false; self.sources.len()];
+        for &index in wanted {
+            needed[index] = true;
+            self.sources[index].inputs().iter().for_each(|&input| needed[input] = true);
+        }
+        let opened: Vec<_> = (self.sources.par_iter().zip(&needed))
+            .map(|(source, &needed)| if needed { source.open(resolver) } else { Ok(None) })
+            .collect();
+
+        let pixels = |&index: &usize| if let Ok(Some(encoded)) = &opened[index] { encoded.pixels } else { 0 };
+        let needed_indices = || (0..needed.len()).filter(|&index| needed[index]);
+        let size = |index: usize| self.sources[index].inputs().iter().map(pixels).max().unwrap_or(pixels(&index));
+        limits::IMAGE_PIXELS.check(needed_indices().map(size).sum::<u64>())?;
+
+        // Each picture is one serial job, so the longest start first and threads take the next as they come free.
+        let mut jobs: Vec<_> = opened.into_iter().enumerate().collect();
+        jobs.sort_by_key(|(_, job)| {
+            std::cmp::Reverse(job.as_ref().ok().and_then(Option::as_ref).map(|e| e.bytes.len()))
+        });
+        let mut results: Vec<_> = (jobs.into_iter().par_bridge())
+            .map(|(index, job)| (index, job.and_then(|encoded| encoded.map(|e| e.decode()).transpose())))
+            .collect();
+        results.sort_by_key(|&(index, _)| index);
+
+        let mut decoded = Decoded { images: vec![], warnings: vec![] };
+        for (index, result) in results {
+            let label = self.sources[index].label();
+            let mut warn = |fault| decoded.warnings.push(format!("texture {label} {fault}"));
+            decoded.images.push(result.map_err(&mut warn).ok().flatten().map(Arc::new));
+        }
+        let combined: Vec<_> = (self.sources.par_iter().zip(needed))
+            .map(|(source, needed)| if needed { source.combine(&decoded.images) } else { None })
+            .collect();
+        for (slot, image) in decoded.images.iter_mut().zip(combined) {
+            *slot = slot.take().or(image.map(Arc::new));
+        }
+        Ok(decoded)
+    }
+}
+
+impl Source {
+    fn inputs(&self) -> &[usize] {
+        if let Self::Combined { sources, .. } = self { sources } else { &[] }
+    }
+
+    fn label(&self) -> &str {
+        match self {
+            Self::File(label) | Self::Bytes { label, .. } => label,
+            Self::Combined { .. } => "",
+        }
+    }
+
+    fn open(&self, resolver: &dyn Resolver) -> Result<Option<Encoded<'_>>, String> {
+        let bytes = match self {
+            Self::File(path) => Cow::Owned(resolver.read(path).map_err(|fault| fault.to_string())?),
+            Self::Bytes { encoded, .. } => Cow::Borrowed(&encoded[..]),
+            Self::Combined { .. } => return Ok(None),
+        };
+        if bytes.starts_with(b"version https://git-lfs") {
+            return Err("is a Git LFS pointer; fetch the picture with `git lfs pull`".into());
+        }
+        let header = |format| decoding(|| ImageReader::with_format(Cursor::new(&bytes), format).into_dimensions());
+        let (format, (width, height)) = match image::guess_format(&bytes) {
+            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP | ImageFormat::Bmp)) => {
+                (format, header(format)?)
+            }
+            // TGA has no signature.
+            _ => (
+                ImageFormat::Tga,
+                header(ImageFormat::Tga).map_err(|_| "is not a PNG, JPEG, WebP, TGA or BMP picture")?,
+            ),
+        };
+        limits::IMAGE_SIDE.check(width.max(height)).map_err(|message| format!("is too large: {message}"))?;
+        if width == 0 || height == 0 {
+            return Err("has no pixels".into());
+        }
+        Ok(Some(Encoded { bytes, format, pixels: u64::from(width) * u64::from(height) }))
+    }
+
+    fn combine(&self, images: &[Option<Arc<RgbaImage>>]) -> Option<RgbaImage> {
+        let Self::Combined { sources, combine } = self else { return None };
+        let inputs: Vec<_> = sources.iter().map(|&source| images[source].as_deref()).collect();
+        inputs.iter().any(Option::is_some).then(|| combine(&inputs))
+    }
+}
+
+impl Encoded<'_> {
+    fn decode(&self) -> Result<RgbaImage, String> {
+        let mut reader = ImageReader::with_format(Cursor::new(&self.bytes), self.format);
+        // The default would refuse the largest allowed pictures. This is 16-bit RGBA with room for the decoder.
+        let mut allowed = image::Limits::default();
+        allowed.max_alloc = allowed.max_alloc.map(|default| default + 8 * self.pixels);
+        reader.limits(allowed);
+        decoding(|| Ok(reader.decode()?.into_rgba8()))
+    }
+}
+
+fn decoding<T>(step: impl FnOnce() -> image::ImageResult<T>) -> Result<T, String> {
+    let result = catching_panics(step).and_then(|result| result.map_err(|fault| fault.to_string()));
+    result.map_err(|fault| format!("cannot be decoded: {}", fault.trim()))
+}

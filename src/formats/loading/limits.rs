@@ -1,0 +1,42 @@
+//! The most that a model may hold. Each limit is checked before the memory that it guards is taken.
+
+/// The greatest allowed number of something.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    /// The greatest number.
+    pub most: u64,
+    /// What is counted.
+    pub what: &'static str,
+}
+
+impl Limit {
+    /// `count` if it is allowed, or else a message that states the limit.
+    pub(crate) fn check(self, count: impl TryInto<u64>) -> Result<usize, String> {
+        let count = count.try_into().unwrap_or(u64::MAX);
+        let allowed = usize::try_from(count).ok().filter(|_| count <= self.most);
+        allowed.ok_or_else(|| format!("{count} {} is past the limit of {}", self.what, self.most))
+    }
+}
+
+/// The size of a model, or of a file that it names.
+pub const FILE_BYTES: Limit = Limit { most: 16 << 30, what: "bytes in one file" };
+/// All that a model's compressed data expands to, pictures aside.
+pub const DECOMPRESSED_BYTES: Limit = Limit { most: 4 << 30, what: "decompressed bytes" };
+/// Stored vertices.
+pub const VERTICES: Limit = Limit { most: 1 << 29, what: "vertices" };
+/// Stored triangles, lines and points.
+pub const ELEMENTS: Limit = Limit { most: 1 << 28, what: "triangles, lines or points" };
+/// Triangles, lines and points, counted each time that they are placed.
+pub const PLACED_ELEMENTS: Limit = Limit { most: 1 << 32, what: "triangles, lines or points after instancing" };
+/// Nodes, instances included.
+pub const NODES: Limit = Limit { most: 1 << 22, what: "nodes and instances" };
+/// The depth of anything that is expanded recursively.
+pub const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };
+/// A picture's width or height.
+pub const IMAGE_SIDE: Limit = Limit { most: 1 << 14, what: "pixels along a picture's side" };
+/// The pixels of all the pictures that are decoded.
+pub const IMAGE_PIXELS: Limit = Limit { most: 1 << 30, what: "pixels in all pictures" };
+/// The length of a path that a model names.
+pub const PATH_BYTES: Limit = Limit { most: 4096, what: "bytes in a path" };
+/// The warnings that are kept; one more says how many were not.
+pub const WARNINGS: Limit = Limit { most: 100, what: "warnings" };

@@ -1,0 +1,108 @@
+//! What every reader shares: choosing the format, reaching other files, decoding pictures and reporting faults.
+
+mod context;
+mod detect;
+mod error;
+mod finish;
+mod images;
+pub mod limits;
+mod resolver;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+pub(crate) use context::Context;
+use detect::Format;
+pub use detect::is_model_path;
+pub use error::{LoadError, Location, Place, Warning};
+pub use resolver::{FolderResolver, NoFiles, ResolveError, Resolver};
+
+use crate::scene::Scene;
+
+/// Which of the materials' maps are decoded. The others are left as `None`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Maps {
+    /// No picture is read.
+    None,
+    /// Colour and alpha alone, which is all that unlit and Lambert shading use. No tangents are made.
+    BaseColor,
+    /// Every map.
+    #[default]
+    All,
+}
+
+/// How a model is loaded.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// The only folder from which [`load`] lets a model read other files. `None` is the model's own folder.
+    pub asset_root: Option<PathBuf>,
+    /// Which maps are decoded.
+    pub maps: Maps,
+}
+
+/// A model, and what had to be left out of it.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    /// The model. Every primitive made of triangles has normals.
+    pub scene: Scene,
+    /// Faults that did not stop the load.
+    pub warnings: Vec<Warning>,
+}
+
+/// Loads a model and the files that it names, using rayon's current pool.
+pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded, LoadError> {
+    let path = path.as_ref();
+    let bytes = read_file(path).map_err(|cause| LoadError::Read { path: path.into(), cause })?;
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let resolver = FolderResolver::new(folder, options.asset_root.as_deref())?;
+    load_bytes(&bytes, &path.to_string_lossy(), &resolver, options)
+}
+
+/// Loads a model from memory. `name` appears in messages, and its extension, if any, hints at the format.
+///
+/// Other files come from `resolver` alone, so `options.asset_root` plays no part.
+pub fn load_bytes(
+    bytes: &[u8],
+    name: &str,
+    resolver: &dyn Resolver,
+    options: &LoadOptions,
+) -> Result<Loaded, LoadError> {
+    let mut context = Context::new(name, resolver, options.maps);
+    let format = detect::format_of(bytes, name).map_err(|message| context.error(message))?;
+    let scene = catching_panics(|| read(format, bytes, &mut context).and_then(|s| finish::finish(s, &mut context)))
+        .map_err(|message| context.error(message))??;
+    Ok(Loaded { scene, warnings: context.into_warnings() })
+}
+
+fn read(format: Format, bytes: &[u8], context: &mut Context) -> Result<Scene, LoadError> {
+    let _ = bytes;
+    match format {
+        Format::Gltf => Err(context.error("glTF cannot be read yet")),
+
+        Format::Obj => Err(context.error("OBJ cannot be read yet")),
+        Format::Stl => Err(context.error("STL cannot be read yet")),
+        Format::Ply => Err(context.error("PLY cannot be read yet")),
+        Format::ThreeMf => Err(context.error("3MF cannot be read yet")),
+    }
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let within_limit = |length: u64| limits::FILE_BYTES.check(length).map_err(io::Error::other);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(within_limit(file.metadata()?.len())?)?;
+    // A pipe or a device states no length.
+    file.take(limits::FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
+    within_limit(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+/// Runs a decoder, turning a panic into a message.
+pub(crate) fn catching_panics<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(decode)).map_err(|panic| {
+        let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        format!("the decoder gave up on damaged data ({})", reason.unwrap_or("no reason given"))
+    })
+}

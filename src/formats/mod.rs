@@ -1,0 +1,10 @@
+//! A module per model format, bytes in and [`Scene`](crate::scene::Scene) out.
+//!
+//! Each reader is a `fn read(bytes, &mut Context) -> Result<Scene, LoadError>`. What they share is in `loading`.
+
+mod loading;
+
+pub use loading::{
+    FolderResolver, LoadError, LoadOptions, Loaded, Location, Maps, NoFiles, Place, ResolveError, Resolver, Warning,
+    is_model_path, limits, load, load_bytes,
+};
