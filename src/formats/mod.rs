@@ -3,6 +3,9 @@
 //! Each reader is a `fn read(bytes, &mut Context) -> Result<Scene, LoadError>`. What they share is in `loading`.
 
 mod loading;
+mod meshes;
+mod obj;
+mod stl;
 
 pub use loading::{
     FolderResolver, LoadError, LoadOptions, Loaded, Location, Maps, NoFiles, Place, ResolveError, Resolver, Warning,

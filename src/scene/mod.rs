@@ -3,6 +3,7 @@
 mod material;
 mod mesh;
 mod node;
+pub(crate) mod normals;
 pub mod shapes;
 
 use std::sync::Arc;

@@ -32,6 +32,10 @@ pub const PLACED_ELEMENTS: Limit = Limit { most: 1 << 32, what: "triangles, line
 pub const NODES: Limit = Limit { most: 1 << 22, what: "nodes and instances" };
 /// The depth of anything that is expanded recursively.
 pub const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };
+/// The corners of one concave polygon, whose cutting can take time that grows with their square.
+pub const CONCAVE_CORNERS: Limit = Limit { most: 1 << 15, what: "corners in a concave polygon" };
+/// The material libraries that an OBJ file names.
+pub const MATERIAL_LIBRARIES: Limit = Limit { most: 1 << 10, what: "material libraries" };
 /// A picture's width or height.
 pub const IMAGE_SIDE: Limit = Limit { most: 1 << 14, what: "pixels along a picture's side" };
 /// The pixels of all the pictures that are decoded.

@@ -81,8 +81,8 @@ fn read(format: Format, bytes: &[u8], context: &mut Context) -> Result<Scene, Lo
     match format {
         Format::Gltf => Err(context.error("glTF cannot be read yet")),
 
-        Format::Obj => Err(context.error("OBJ cannot be read yet")),
-        Format::Stl => Err(context.error("STL cannot be read yet")),
+        Format::Obj => super::obj::read(bytes, context),
+        Format::Stl => super::stl::read(bytes, context),
         Format::Ply => Err(context.error("PLY cannot be read yet")),
         Format::ThreeMf => Err(context.error("3MF cannot be read yet")),
     }

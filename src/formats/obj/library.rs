@@ -1,0 +1,115 @@
+//! Finds an OBJ file's material libraries, and the definitions in them.
+
+use std::collections::{HashMap, HashSet};
+
+use super::material::Definition;
+use crate::formats::loading::Context;
+use crate::formats::meshes::NO_MATERIAL;
+use crate::formats::meshes::text::{self, Lines, Scanner};
+use crate::formats::{Place, limits};
+use crate::scene::Material;
+
+/// Adds the `used` materials that the `libraries` define to `materials`, and returns where each went.
+pub(super) fn load(
+    obj: &[u8],
+    libraries: &[Scanner],
+    used: &[(&[u8], usize)],
+    materials: &mut Vec<Material>,
+    context: &mut Context,
+) -> Vec<u32> {
+    if used.is_empty() {
+        return Vec::new();
+    }
+    let mut definitions = Definitions::default();
+    let mut seen = HashSet::new();
+    let paths = libraries.iter().flat_map(|&line| paths(obj, line)).filter(|&path| seen.insert(path));
+    let mut are_all_read = true;
+    for (count, path) in paths.enumerate() {
+        if let Err(message) = limits::MATERIAL_LIBRARIES.check(count + 1) {
+            context.warn(message);
+            break;
+        }
+        let path = text::name(path);
+        match context.fetch(&path) {
+            Ok(bytes) => definitions.read(&text::decode(&bytes), &path, context),
+            Err(fault) => {
+                are_all_read = false;
+                context.warn(format!("the material library {path} {fault}"));
+            }
+        }
+    }
+
+    let found: Vec<_> = used.iter().map(|(name, _)| definitions.find(name)).collect();
+    let is_alpha_unset = found.iter().flatten().all(|definition| definition.alpha() == 0.0);
+    let mut is_first_miss = true;
+    let place = |(&(name, offset), definition): (&(&[u8], usize), Option<&Definition>)| {
+        if let Some(definition) = definition {
+            materials.push(definition.material(text::name(name), is_alpha_unset, context));
+            return materials.len() as u32 - 1;
+        }
+        if are_all_read && !means_no_material(name) {
+            // Counting lines for every name would take time that grows with the square of the file.
+            let place = if std::mem::take(&mut is_first_miss) { text::line_at(obj, offset) } else { Place::File };
+            context.warn_at(place, format!("no material library defines {}", text::quote(name)));
+        }
+        NO_MATERIAL
+    };
+    used.iter().zip(found).map(place).collect()
+}
+
+/// Exporters select these for faces without a material, and do not define them.
+fn means_no_material(name: &[u8]) -> bool {
+    [&b""[..], b"(null)", b"none", b"default"].iter().any(|word| name.eq_ignore_ascii_case(word))
+}
+
+/// The paths of an `mtllib` statement. A space separates them only after `.mtl`, since names hold spaces too.
+fn paths<'a>(obj: &'a [u8], mut line: Scanner<'a>) -> impl Iterator<Item = &'a [u8]> {
+    std::iter::from_fn(move || {
+        let start = line.has_more().then(|| line.offset())?;
+        let ends_path = |word: &[u8]| {
+            let word = word.strip_suffix(b"\"").unwrap_or(word);
+            word.is_empty() || word.last_chunk::<4>().is_some_and(|end| end.eq_ignore_ascii_case(b".mtl"))
+        };
+        while !ends_path(line.word()) {}
+        Some(Scanner::new(obj, start..line.offset()).label())
+    })
+}
+
+#[derive(Default)]
+struct Definitions {
+    list: Vec<Definition>,
+    by_name: HashMap<Vec<u8>, usize>,
+    by_loose_name: HashMap<Vec<u8>, usize>,
+}
+
+impl Definitions {
+    /// As the format prescribes, the first definition of a name stands.
+    fn read(&mut self, mtl: &[u8], path: &str, context: &mut Context) {
+        let folder = &path[..path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
+        let (mut lines, earlier) = (Lines::new(mtl, 0..mtl.len()), self.list.len());
+        let mut first_fault = None;
+        while let Some(mut line) = lines.next_continued() {
+            let keyword = line.word();
+            if keyword.eq_ignore_ascii_case(b"newmtl") {
+                self.by_name.entry(line.label().into()).or_insert(self.list.len());
+                self.by_loose_name.entry(loose(line.label())).or_insert(self.list.len());
+                self.list.push(Definition::default());
+            } else if let Some(definition) = self.list[earlier..].last_mut() {
+                let fault = definition.read(keyword, line, folder).err();
+                first_fault = first_fault.or(fault);
+            }
+        }
+        if let Some(fault) = first_fault {
+            context.warn_in(path, text::line_at(mtl, fault.offset), format!("{}; the line is ignored", fault.message));
+        }
+    }
+
+    fn find(&self, name: &[u8]) -> Option<&Definition> {
+        self.by_name.get(name).or_else(|| self.by_loose_name.get(&loose(name))).map(|&index| &self.list[index])
+    }
+}
+
+/// A name without the letter case and spacing that editing by hand, or another exporter, may change.
+fn loose(name: &[u8]) -> Vec<u8> {
+    name.iter().filter(|&&byte| byte > b' ' && byte != b'_').map(u8::to_ascii_lowercase).collect()
+}

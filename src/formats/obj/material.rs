@@ -1,0 +1,282 @@
+//! One MTL definition, and its translation to metallic-roughness.
+
+use glam::{Affine2, Vec2, Vec3};
+use image::{Rgba, RgbaImage};
+
+use crate::formats::loading::Context;
+use crate::formats::meshes::text::{self, Keyword, Scanner};
+use crate::formats::meshes::{Fault, color};
+use crate::scene::{AlphaMode, Map, Material};
+use crate::texture::{Sampler, Wrap};
+
+/// The colour of a material that gives neither a colour nor a picture.
+const PLAIN_GREY: f32 = 0.6;
+/// The depth, in texels, from black to white in a height map. The format leaves it open.
+const BUMP_DEPTH: f32 = 2.0;
+
+/// The statements of a definition that affect the picture.
+#[derive(Default)]
+pub(super) struct Definition {
+    diffuse: Option<Vec3>,
+    specular: Option<Vec3>,
+    emissive: Option<Vec3>,
+    shininess: Option<f32>,
+    dissolve: Option<f32>,
+    transparency: Option<f32>,
+    roughness: Option<f32>,
+    metallic: Option<f32>,
+    sheen: Option<f32>,
+    clearcoat: Option<f32>,
+    clearcoat_roughness: Option<f32>,
+    maps: Vec<(Role, Picture)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Diffuse,
+    Dissolve,
+    Emissive,
+    Roughness,
+    Metallic,
+    Normal,
+    Bump,
+}
+
+/// A map statement.
+struct Picture {
+    path: String,
+    scale: Vec2,
+    offset: Vec2,
+    is_clamped: bool,
+    bump_scale: f32,
+    /// The channel that `-imfchan` names.
+    channel: Option<usize>,
+}
+
+impl Definition {
+    /// Takes in a statement of a library that lies in `folder`.
+    pub fn read(&mut self, keyword: &[u8], mut line: Scanner, folder: &str) -> Result<(), Fault> {
+        let mut map = |role| {
+            self.maps.retain(|map| map.0 != role);
+            self.maps.extend(Picture::read(line, folder).map(|picture| (role, picture)));
+        };
+        match Keyword::default().of(keyword) {
+            b"map_kd" => map(Role::Diffuse),
+            b"map_d" | b"map_opacity" => map(Role::Dissolve),
+            b"map_ke" => map(Role::Emissive),
+            b"map_pr" => map(Role::Roughness),
+            b"map_pm" => map(Role::Metallic),
+            b"norm" | b"map_norm" | b"map_normal" | b"map_kn" => map(Role::Normal),
+            b"bump" | b"map_bump" => map(Role::Bump),
+            b"kd" => self.diffuse = Some(read_color(line)?),
+            b"ks" => self.specular = Some(read_color(line)?),
+            b"ke" => self.emissive = Some(read_color(line)?),
+            b"ns" => self.shininess = Some(finite(&mut line)?.max(0.0)),
+            b"d" => self.dissolve = Some(fraction(line)?),
+            b"tr" => self.transparency = Some(fraction(line)?),
+            b"pr" => self.roughness = Some(fraction(line)?),
+            b"pm" => self.metallic = Some(fraction(line)?),
+            b"ps" => self.sheen = Some(fraction(line)?),
+            b"pc" => self.clearcoat = Some(fraction(line)?),
+            b"pcr" => self.clearcoat_roughness = Some(fraction(line)?),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// `d` outranks `Tr`. Some exporters write a lone `Tr 1` for opaque, and none for invisible.
+    pub fn alpha(&self) -> f32 {
+        self.dissolve.or(self.transparency.filter(|&clear| clear < 1.0).map(|clear| 1.0 - clear)).unwrap_or(1.0)
+    }
+
+    pub fn material(&self, name: String, is_alpha_unset: bool, context: &mut Context) -> Material {
+        let has = |role| self.picture(role).is_some();
+        // A black factor beside a picture is what an exporter leaves when the picture replaces the colour.
+        let tint = |factor: Option<Vec3>, role, plain: f32| match factor {
+            None | Some(Vec3::ZERO) if has(role) => Vec3::ONE,
+            factor => {
+                factor.map_or(Vec3::splat(plain), |color| color::linear(color / color::full_scale(color.max_element())))
+            }
+        };
+        let alpha = if is_alpha_unset || has(Role::Dissolve) && self.alpha() == 0.0 { 1.0 } else { self.alpha() };
+        // Emission may exceed 1, and the excess is its strength.
+        let strength = self.emissive.map_or(1.0, |color| color.max_element().max(1.0));
+        let normals = self.picture(Role::Normal).or(self.picture(Role::Bump));
+        Material {
+            name,
+            base_color: tint(self.diffuse, Role::Diffuse, PLAIN_GREY).extend(alpha),
+            base_color_map: self.base_color_map(context),
+            alpha_mode: if alpha < 1.0 || has(Role::Dissolve) { AlphaMode::Blend } else { AlphaMode::Opaque },
+            metallic: if has(Role::Metallic) { 1.0 } else { self.metallic.unwrap_or(0.0) },
+            roughness: if has(Role::Roughness) { 1.0 } else { self.perceptual_roughness() },
+            metallic_roughness_map: self.metallic_roughness_map(context),
+            normal_map: normals.map(|picture| {
+                let source = context.image_file(&picture.path);
+                picture
+                    .map(context.image_combined(vec![source], |images| images[0].map(as_normals).unwrap_or_default()))
+            }),
+            normal_scale: normals.map_or(1.0, |picture| picture.bump_scale),
+            emissive: tint(self.emissive.map(|color| color / strength), Role::Emissive, 0.0) * strength,
+            emissive_map: self.picture(Role::Emissive).map(|picture| picture.map(context.image_file(&picture.path))),
+            sheen_color: Vec3::splat(self.sheen.unwrap_or(0.0)),
+            sheen_roughness: self.sheen.map_or(0.0, |_| self.perceptual_roughness()),
+            clearcoat: self.clearcoat.unwrap_or(0.0),
+            clearcoat_roughness: self.clearcoat_roughness.unwrap_or(0.0),
+            ..Material::default()
+        }
+    }
+
+    fn picture(&self, role: Role) -> Option<&Picture> {
+        self.maps.iter().find(|map| map.0 == role).map(|map| &map.1)
+    }
+
+    fn perceptual_roughness(&self) -> f32 {
+        // A Blinn-Phong exponent n matches a microfacet width of sqrt(2 / (n + 2)), which is roughness squared.
+        let from_shininess = self.shininess.map(|exponent| (2.0 / (exponent + 2.0)).sqrt().sqrt());
+        let matte = (self.specular == Some(Vec3::ZERO)).then_some(1.0);
+        self.roughness.or(matte).or(from_shininess).unwrap_or(Material::default().roughness)
+    }
+
+    fn base_color_map(&self, context: &mut Context) -> Option<Map> {
+        let Some(dissolve) = self.picture(Role::Dissolve) else {
+            return self.picture(Role::Diffuse).map(|picture| picture.map(context.image_file(&picture.path)));
+        };
+        let (channel, is_same_file) =
+            (dissolve.channel, self.picture(Role::Diffuse).is_some_and(|p| p.path == dissolve.path));
+        self.joined([Role::Diffuse, Role::Dissolve], context, move |[diffuse, dissolve]| {
+            // Without an alpha channel a mask is grey, but a colour picture named as its own mask is opaque.
+            let has_alpha = dissolve.is_some_and(|mask| mask.pixels().any(|texel| texel[3] < 255));
+            let channel = channel.unwrap_or(if has_alpha || is_same_file { 3 } else { 1 });
+            join([diffuse, dissolve], |[color, mask]| [color[0], color[1], color[2], mask[channel]])
+        })
+    }
+
+    fn metallic_roughness_map(&self, context: &mut Context) -> Option<Map> {
+        // Grey pictures read the same in any channel, and packed ones follow glTF.
+        let channel = |role, usual| self.picture(role).and_then(|picture| picture.channel).unwrap_or(usual);
+        let (rough, metal) = (channel(Role::Roughness, 1), channel(Role::Metallic, 2));
+        self.joined([Role::Roughness, Role::Metallic], context, move |images| {
+            join(images, |[roughness, metallic]| [255, roughness[rough], metallic[metal], 255])
+        })
+    }
+
+    /// A map computed from the pictures of two roles, if either has one. It lies as the first of them does.
+    fn joined(
+        &self,
+        roles: [Role; 2],
+        context: &mut Context,
+        combine: impl Fn([Option<&RgbaImage>; 2]) -> RgbaImage + Send + Sync + 'static,
+    ) -> Option<Map> {
+        let pictures = roles.map(|role| self.picture(role));
+        let placement = pictures[0].or(pictures[1])?;
+        let sources = pictures.iter().flatten().map(|picture| context.image_file(&picture.path)).collect();
+        let given = pictures.map(|picture| picture.is_some());
+        Some(placement.map(context.image_combined(sources, move |images| {
+            let mut images = images.iter().copied();
+            combine(given.map(|is_given| if is_given { images.next().flatten() } else { None }))
+        })))
+    }
+}
+
+impl Picture {
+    /// `None` if the statement names no file.
+    fn read(mut line: Scanner, folder: &str) -> Option<Self> {
+        let (path, scale, offset) = (String::new(), Vec2::ONE, Vec2::ZERO);
+        let mut picture = Self { path, scale, offset, is_clamped: false, bump_scale: 1.0, channel: None };
+        let mut options = |line: &mut Scanner| {
+            let mut ahead = *line;
+            match Keyword::default().of(ahead.word()) {
+                b"-s" => picture.scale = numbers(&mut ahead, 3, Vec2::ONE),
+                b"-o" => picture.offset = numbers(&mut ahead, 3, Vec2::ZERO),
+                b"-bm" => picture.bump_scale = numbers(&mut ahead, 1, Vec2::ONE).x,
+                b"-t" | b"-mm" | b"-boost" | b"-texres" => _ = numbers(&mut ahead, 3, Vec2::ZERO),
+                b"-clamp" => picture.is_clamped = ahead.word().eq_ignore_ascii_case(b"on"),
+                b"-imfchan" => {
+                    let name = ahead.word();
+                    picture.channel = b"rgbm".iter().position(|&channel| name.eq_ignore_ascii_case(&[channel]));
+                }
+                b"-blendu" | b"-blendv" | b"-cc" | b"-type" | b"-colorspace" => _ = ahead.word(),
+                _ => return false,
+            }
+            *line = ahead;
+            true
+        };
+        while options(&mut line) {}
+        // Some exporters put options after the name.
+        let start = line;
+        let mut length = 0;
+        while !options(&mut line) && !line.word().is_empty() {
+            length = line.offset() - start.offset();
+        }
+        while options(&mut line) {}
+        let path = text::name(Scanner::new(start.remaining(), 0..length).label());
+        let is_absolute = path.starts_with(['/', '\\']) || path.contains(':');
+        // Blender writes a lone dot for a picture that was never saved.
+        (!matches!(&*path, "" | "."))
+            .then(|| Self { path: if is_absolute { path } else { format!("{folder}{path}") }, ..picture })
+    }
+
+    fn map(&self, image: usize) -> Map {
+        // The options count `v` upwards, and the scene downwards.
+        let translation = Vec2::new(self.offset.x, 1.0 - self.scale.y - self.offset.y);
+        Map {
+            sampler: Sampler::default().wrapping(if self.is_clamped { Wrap::Clamp } else { Wrap::Repeat }),
+            uv_transform: Affine2::from_cols(Vec2::X * self.scale.x, Vec2::Y * self.scale.y, translation),
+            ..Map::new(image)
+        }
+    }
+}
+
+fn finite(line: &mut Scanner) -> Result<f32, Fault> {
+    let start = *line;
+    Some(line.number()? as f32).filter(|value| value.is_finite()).ok_or_else(|| start.expected("a finite number"))
+}
+
+fn fraction(mut line: Scanner) -> Result<f32, Fault> {
+    if { line }.word().eq_ignore_ascii_case(b"-halo") {
+        line.word();
+    }
+    Ok(finite(&mut line)?.clamp(0.0, 1.0))
+}
+
+/// One value stands for all three channels.
+fn read_color(mut line: Scanner) -> Result<Vec3, Fault> {
+    let red = finite(&mut line)?;
+    Ok(if line.has_more() { Vec3::new(red, finite(&mut line)?, finite(&mut line)?) } else { Vec3::splat(red) })
+}
+
+/// Reads up to `most` numbers, of which the first two replace those in `values`.
+fn numbers(line: &mut Scanner, most: usize, mut values: Vec2) -> Vec2 {
+    for (index, value) in std::iter::from_fn(|| finite(line).ok()).take(most).enumerate() {
+        if index < 2 {
+            values[index] = value;
+        }
+    }
+    values
+}
+
+/// A picture the size of the larger input, made from the inputs' nearest texels. A missing input is white.
+fn join(images: [Option<&RgbaImage>; 2], mix: impl Fn([[u8; 4]; 2]) -> [u8; 4]) -> RgbaImage {
+    let larger = images.into_iter().flatten().max_by_key(|image| image.len());
+    let (width, height) = larger.map_or((1, 1), RgbaImage::dimensions);
+    RgbaImage::from_fn(width, height, |x, y| {
+        let texel = |image: &RgbaImage| image[(x * image.width() / width, y * image.height() / height)].0;
+        Rgba(mix(images.map(|image| image.map_or([255; 4], texel))))
+    })
+}
+
+/// `bump` was meant for heights, but is as often given normals. Those are blue on the whole, and heights are not.
+fn as_normals(image: &RgbaImage) -> RgbaImage {
+    let blueness: i64 = image.pixels().map(|texel| i64::from(texel[2]) - i64::from(texel[0].max(texel[1])) - 32).sum();
+    if blueness > 0 {
+        return image.clone();
+    }
+    let (width, height) = image.dimensions();
+    let level = |x: u32, y: u32| f32::from(image[(x % width, y % height)][1]) / 255.0 * BUMP_DEPTH;
+    RgbaImage::from_fn(width, height, |x, y| {
+        let slope =
+            Vec2::new(level(x + 1, y) - level(x + width - 1, y), level(x, y + height - 1) - level(x, y + 1)) / 2.0;
+        let [r, g, b] = ((-slope).extend(1.0).normalize() * 127.5 + 128.0).to_array().map(|channel| channel as u8);
+        Rgba([r, g, b, 255])
+    })
+}

@@ -1,0 +1,69 @@
+//! Wavefront OBJ, with its MTL material libraries.
+//!
+//! Two parallel passes read the text: `vertices` first, so that `statements` can check every index and cut every
+//! polygon as it goes. `objects` then sorts and builds the result.
+
+mod library;
+mod material;
+mod objects;
+mod statements;
+mod vertices;
+
+use rayon::prelude::*;
+
+use super::loading::Context;
+use super::meshes::{Built, color, origin_for, text};
+use super::{LoadError, limits};
+use crate::scene::{AlphaMode, Material, Scene};
+use objects::Sorter;
+use statements::Statement;
+use vertices::Vertices;
+
+pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadError> {
+    let text = &*text::decode(bytes);
+    let pieces = text::pieces(text, |line| !text::is_continued(line));
+    let (vertices, pieces) = Vertices::read(text, &pieces).map_err(|fault| fault.in_text(text, context))?;
+    let parsed: Vec<_> = pieces.par_iter().map(|piece| statements::parse(text, piece, &vertices)).collect();
+    let parsed: Vec<_> = parsed.into_iter().collect::<Result<_, _>>().map_err(|fault| fault.in_text(text, context))?;
+
+    let has_objects = parsed.iter().flat_map(|piece| &piece.list).any(|item| matches!(item, Statement::Object(_)));
+    let mut sorter = Sorter::new(!has_objects);
+    parsed.into_iter().for_each(|piece| sorter.take(piece));
+    limits::NODES.check(sorter.objects.len()).map_err(|message| context.error(message))?;
+    for slip in sorter.slips.into_iter().flatten() {
+        context.warn_at(text::line_at(text, slip.offset), slip.message);
+    }
+
+    let mut scene = Scene::default();
+    let materials = library::load(text, &sorter.libraries, &sorter.materials, &mut scene.materials, context);
+    let origin = origin_for(vertices.positions.len(), |vertex| vertices.positions[vertex]);
+    let built: Vec<(&[u8], Result<Built, String>)> = if sorter.objects.is_empty() {
+        vec![(b"", objects::point_cloud(&vertices, origin))]
+    } else {
+        sorter
+            .objects
+            .into_par_iter()
+            .map(|object| (object.name, object.build(&vertices, origin, &materials)))
+            .collect()
+    };
+    for (name, built) in built {
+        built.map_err(|message| context.error(message))?.into_part(text::name(name), &mut scene, context)?;
+    }
+    blend_translucent_vertices(&mut scene);
+    Ok(scene)
+}
+
+/// The alpha of vertex colours counts only under a material that blends.
+fn blend_translucent_vertices(scene: &mut Scene) {
+    let mut plain = None;
+    let primitives = scene.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives);
+    for primitive in primitives.filter(|primitive| color::any_translucent(&primitive.colors)) {
+        let material = *primitive.material.get_or_insert_with(|| {
+            *plain.get_or_insert_with(|| {
+                scene.materials.push(Material::default());
+                scene.materials.len() - 1
+            })
+        });
+        scene.materials[material].alpha_mode = AlphaMode::Blend;
+    }
+}

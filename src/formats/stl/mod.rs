@@ -1,0 +1,37 @@
+//! STL, binary and text. Stored normals and the facets' spare bytes are ignored.
+
+mod binary;
+mod solids;
+
+use glam::{DVec3, Vec3};
+
+use super::LoadError;
+use super::loading::Context;
+use super::meshes::{Built, Draft, text};
+use crate::scene::normals::Distinct;
+use crate::scene::{Primitive, Scene};
+
+pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadError> {
+    let mut scene = Scene { up: DVec3::Z, ..Scene::default() };
+    if binary::has_announced_length(bytes) {
+        binary::read(bytes, &mut scene, context)?;
+        return Ok(scene);
+    }
+    // Binary headers often begin with "solid", so what follows decides: a count and a facet hold control bytes.
+    let text = text::decode(bytes);
+    if text.iter().skip(80).take(54).all(|&byte| byte >= b' ' || byte.is_ascii_whitespace()) {
+        solids::read(&text, &mut scene, context)?;
+    } else {
+        binary::read(bytes, &mut scene, context)?;
+    }
+    Ok(scene)
+}
+
+/// Builds a solid from its distinct positions, which are relative to `origin`.
+fn build(origin: DVec3, corners: Distinct<3>) -> Result<Built, String> {
+    let positions: Vec<Vec3> = bytemuck::cast_vec(corners.keys);
+    let primitive = Primitive { positions, indices: Some(corners.ids), ..Primitive::default() };
+    let mut built = Built::at(origin);
+    built.add(Draft { primitive, is_welded: true, ..Draft::default() })?;
+    Ok(built)
+}

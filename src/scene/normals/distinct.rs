@@ -1,0 +1,150 @@
+//! Finds the distinct keys of a long sequence, in parallel.
+//!
+//! Neighbouring triangles share most of their vertices, so each chunk first removes its own repeats with a table that
+//! stays in cache. Only the survivors meet in a shared table.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+/// Small enough for a chunk's table and keys to stay in the second-level cache.
+const CHUNK: usize = 3 << 14;
+const EMPTY: u32 = u32::MAX;
+
+/// A sequence with its repeats taken out.
+pub(crate) struct Distinct<const N: usize> {
+    /// Each key once, in order of first appearance.
+    pub keys: Vec<[u32; N]>,
+    /// For each item of the sequence, the index of its key.
+    pub ids: Vec<u32>,
+}
+
+/// Numbers the keys of the items `0..count`, of which there must be fewer than `u32::MAX`.
+pub(crate) fn distinct<const N: usize>(count: usize, key: impl Fn(usize) -> [u32; N] + Sync) -> Distinct<N> {
+    let mut ids = vec![0; count];
+    if count <= CHUNK {
+        return Distinct { keys: number_chunk(&mut ids, key), ids };
+    }
+    let chunks: Vec<_> = (ids.par_chunks_mut(CHUNK).enumerate())
+        .map(|(chunk, ids)| number_chunk(ids, |item| key(chunk * CHUNK + item)))
+        .collect();
+    let mut starts = Vec::with_capacity(chunks.len());
+    let mut keys = Vec::with_capacity(chunks.iter().map(Vec::len).sum());
+    for chunk in chunks {
+        starts.push(keys.len());
+        keys.extend(chunk);
+    }
+
+    // An entry changes from the index of its key's first appearance to the key's final number.
+    let mut numbers = first_appearances(&keys);
+    let mut kept = 0;
+    for index in 0..keys.len() {
+        let first = numbers[index] as usize;
+        if first == index {
+            (keys[kept], numbers[index]) = (keys[index], kept as u32);
+            kept += 1;
+        } else {
+            numbers[index] = numbers[first];
+        }
+    }
+    keys.truncate(kept);
+    ids.par_chunks_mut(CHUNK).zip(starts).for_each(|(ids, start)| {
+        ids.iter_mut().for_each(|id| *id = numbers[start + *id as usize]);
+    });
+    Distinct { keys, ids }
+}
+
+/// Fills `ids` with indices into the keys that it returns.
+fn number_chunk<const N: usize>(ids: &mut [u32], key: impl Fn(usize) -> [u32; N]) -> Vec<[u32; N]> {
+    const _: () = assert!(CHUNK < u16::MAX as usize);
+    let slots = Slots::for_keys(ids.len());
+    let mut table = vec![u16::MAX; slots.count()];
+    let mut keys = Vec::with_capacity(ids.len() / 4);
+    for (item, id) in ids.iter_mut().enumerate() {
+        let key = key(item);
+        let mut slot = slots.first(&key);
+        loop {
+            let held = table[slot];
+            match keys.get(usize::from(held)) {
+                Some(other) if same(other, &key) => *id = held.into(),
+                Some(_) => {
+                    slot = slots.after(slot);
+                    continue;
+                }
+                None => {
+                    (table[slot], *id) = (keys.len() as u16, keys.len() as u32);
+                    keys.push(key);
+                }
+            }
+            break;
+        }
+    }
+    keys
+}
+
+/// For each key, the least index of an equal one. A slot keeps the least index offered, so timing has no effect.
+fn first_appearances<const N: usize>(keys: &[[u32; N]]) -> Vec<u32> {
+    let slots = Slots::for_keys(keys.len());
+    let table: Vec<_> = (0..slots.count()).into_par_iter().with_min_len(CHUNK).map(|_| AtomicU32::new(EMPTY)).collect();
+    let claim = |(index, key): (usize, &[u32; N])| {
+        let mut slot = slots.first(key);
+        while let Err(held) = table[slot].compare_exchange(EMPTY, index as u32, Relaxed, Relaxed) {
+            if same(&keys[held as usize], key) {
+                table[slot].fetch_min(index as u32, Relaxed);
+                break;
+            }
+            slot = slots.after(slot);
+        }
+        slot as u32
+    };
+    let mut found: Vec<u32> = keys.par_iter().enumerate().with_min_len(CHUNK).map(claim).collect();
+    found.par_iter_mut().with_min_len(CHUNK).for_each(|slot| *slot = table[*slot as usize].load(Relaxed));
+    found
+}
+
+/// Compares word by word: `==` reloads a key that was just stored in pieces, which stalls.
+#[inline(always)]
+fn same<const N: usize>(a: &[u32; N], b: &[u32; N]) -> bool {
+    (0..N).fold(0, |difference, word| difference | (a[word] ^ b[word])) == 0
+}
+
+/// The probing order of an open-addressed table that is at most half full.
+#[derive(Clone, Copy)]
+struct Slots {
+    mask: usize,
+    seeds: [u64; 2],
+}
+
+impl Slots {
+    fn for_keys(keys: usize) -> Self {
+        // Secret, so that no file can be built to collide. Results do not depend on the hash.
+        static SEEDS: LazyLock<[u64; 2]> = LazyLock::new(|| [0, 1].map(|n| RandomState::new().hash_one(n)));
+        Self { mask: ((keys * 2).next_power_of_two() - 1).min(u32::MAX as usize), seeds: *SEEDS }
+    }
+
+    fn count(self) -> usize {
+        self.mask + 1
+    }
+
+    #[inline(always)]
+    fn first<const N: usize>(self, key: &[u32; N]) -> usize {
+        let fold = |a: u64, b: u64| {
+            let product = u128::from(a) * u128::from(b);
+            product as u64 ^ (product >> 64) as u64
+        };
+        let word = |index: usize| key.get(index).map_or(0, |&word| u64::from(word));
+        let pair = |index: usize| word(index) | word(index + 1) << 32;
+        let mut hash = self.seeds[0];
+        for index in (0..N).step_by(4) {
+            hash = fold(hash ^ pair(index), self.seeds[1] ^ pair(index + 2));
+        }
+        // One round alone leaves counting numbers in runs for some seeds.
+        fold(hash, 0x9e37_79b9_7f4a_7c15) as usize & self.mask
+    }
+
+    fn after(self, slot: usize) -> usize {
+        (slot + 1) & self.mask
+    }
+}

@@ -1,0 +1,221 @@
+//! Normals for the corners of welded triangles.
+//!
+//! Each task owns a range of points and visits their triangles in order, so no sum depends on how the ranges are cut.
+//! Most points lie within a smooth surface and take the mean of their faces. Only the rest are taken apart by [`Fan`].
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::fan::Fan;
+
+const LEAST_POINTS_PER_TASK: usize = 4096;
+
+/// Which of its neighbours a triangle is smoothed with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SmoothingGroup(pub u32);
+
+impl SmoothingGroup {
+    /// None. Any number but these two means the neighbours of the same number, at any angle.
+    pub const FLAT: Self = Self(0);
+    /// Those within the crease angle.
+    pub const BY_ANGLE: Self = Self(u32::MAX);
+}
+
+/// A triangle's shape, in `f64` so that no `f32` model is too large or too small.
+pub(super) struct Face {
+    edges: [DVec3; 3],
+    /// The normal times `area`.
+    pub cross: DVec3,
+    /// Twice the area.
+    pub area: f64,
+}
+
+impl Face {
+    /// `None` if the triangle has no direction.
+    #[inline(always)]
+    pub fn new(points: &[Vec3], [a, b, c]: [u32; 3]) -> Option<Self> {
+        let point = |index: u32| points[index as usize].as_dvec3();
+        let (a, b, c) = (point(a), point(b), point(c));
+        let edges = [b - a, c - b, a - c];
+        let cross = edges[0].cross(edges[1]);
+        let area = cross.length();
+        (area > 0.0 && area < f64::INFINITY).then_some(Self { edges, cross, area })
+    }
+
+    /// Roughly the angle at a corner, in right angles. Complementary angles add to exactly 1, so the diagonal chosen
+    /// for a rectangle does not tilt its normals.
+    ///
+    /// Faces are weighted by this and by area, which keeps a large flat face flat beside a small fillet.
+    #[inline(always)]
+    pub fn angle(&self, corner: usize) -> f64 {
+        let dot = self.edges[corner].dot(self.edges[(corner + 2) % 3]);
+        1.0 + dot / (dot.abs() + self.area)
+    }
+}
+
+/// Welded triangles and the rules for smoothing them.
+pub(super) struct Surface<'a> {
+    pub points: &'a [Vec3],
+    /// One for each triangle, or empty to go by angle throughout.
+    pub groups: &'a [SmoothingGroup],
+    pub crease_radians: f64,
+}
+
+/// The further normals of points that lie on creases.
+#[derive(Default)]
+struct Splits {
+    points: Vec<u32>,
+    normals: Vec<Vec3>,
+    /// Corners, each with the index of its normal here.
+    corners: Vec<[u32; 2]>,
+}
+
+impl Surface<'_> {
+    /// Turns `corners` from indices of points into indices of the returned normals.
+    ///
+    /// The normals begin with one for each point. The second list gives the point of each normal after those.
+    pub fn smooth(&self, corners: &mut [u32]) -> (Vec<Vec3>, Vec<u32>) {
+        let mut normals: Vec<Vec3> = bytemuck::zeroed_vec(self.points.len());
+        let per_task = self.points.len().div_ceil(rayon::current_num_threads()).max(LEAST_POINTS_PER_TASK);
+        let splits: Vec<_> = (normals.par_chunks_mut(per_task).enumerate())
+            .map(|(task, normals)| {
+                let range = Range { surface: self, triangles: corners.as_chunks().0, first: (task * per_task) as u32 };
+                range.smooth(normals)
+            })
+            .collect();
+        normals.reserve_exact(splits.iter().map(|split| split.normals.len()).sum());
+        let mut copied = Vec::new();
+        for split in splits {
+            for [corner, normal] in split.corners {
+                corners[corner as usize] = normals.len() as u32 + normal;
+            }
+            normals.extend(split.normals);
+            copied.extend(split.points);
+        }
+        (normals, copied)
+    }
+
+    fn group(&self, triangle: usize) -> SmoothingGroup {
+        self.groups.get(triangle).copied().unwrap_or(SmoothingGroup::BY_ANGLE)
+    }
+}
+
+/// The points from `first` on that one task owns.
+struct Range<'a> {
+    surface: &'a Surface<'a>,
+    triangles: &'a [[u32; 3]],
+    first: u32,
+}
+
+impl Range<'_> {
+    fn smooth(&self, normals: &mut [Vec3]) -> Splits {
+        let creased = self.average(normals);
+        if !creased.contains(&true) {
+            return Splits::default();
+        }
+        self.split(&creased, normals)
+    }
+
+    /// Calls `visit` with each triangle that touches the first `count` points, and its points counted from `first`.
+    #[inline(always)]
+    fn each_triangle(&self, count: usize, mut visit: impl FnMut(usize, [usize; 3])) {
+        for (index, &[a, b, c]) in self.triangles.iter().enumerate() {
+            let local = |point: u32| point.wrapping_sub(self.first) as usize;
+            if local(a).min(local(b)).min(local(c)) < count {
+                visit(index, [local(a), local(b), local(c)]);
+            }
+        }
+    }
+
+    /// Gives each point the mean of its faces, and returns which points that will not do for.
+    fn average(&self, normals: &mut [Vec3]) -> Vec<bool> {
+        let Surface { points, groups, crease_radians } = *self.surface;
+        let mut last_groups = vec![SmoothingGroup::FLAT; if groups.is_empty() { 0 } else { normals.len() }];
+        self.each_triangle(normals.len(), |index, locals| {
+            let Some(face) = Face::new(points, self.triangles[index]) else { return };
+            for (corner, local) in locals.into_iter().enumerate() {
+                if let Some(sum) = normals.get_mut(local) {
+                    *sum += (face.cross * face.angle(corner)).as_vec3();
+                }
+                if let Some(group) = last_groups.get_mut(local) {
+                    *group = groups[index];
+                }
+            }
+        });
+        let mut creased = vec![false; normals.len()];
+        for (normal, creased) in normals.iter_mut().zip(&mut creased) {
+            let unit = normal.as_dvec3().try_normalize();
+            (*normal, *creased) = (unit.map_or(Vec3::Z, DVec3::as_vec3), unit.is_none());
+        }
+
+        // Faces within half the crease angle of their mean are within the whole angle of one another.
+        let least_cosine = libm::cos(crease_radians / 2.0);
+        self.each_triangle(normals.len(), |index, locals| {
+            let Some(face) = Face::new(points, self.triangles[index]) else { return };
+            let group = self.surface.group(index);
+            for local in locals {
+                if let Some(normal) = normals.get(local)
+                    && (normal.as_dvec3().dot(face.cross) < least_cosine * face.area
+                        || last_groups.get(local).is_some_and(|&last| last != group || last == SmoothingGroup::FLAT))
+                {
+                    creased[local] = true;
+                }
+            }
+        });
+        creased
+    }
+
+    /// Replaces the normals of the `creased` points with those of their sheets.
+    fn split(&self, creased: &[bool], normals: &mut [Vec3]) -> Splits {
+        let (ends, corners) = self.corners_by_point(creased);
+        let crease_cosine = libm::cos(self.surface.crease_radians);
+        let (mut splits, mut fan, mut start) = (Splits::default(), Fan::default(), 0);
+        for (local, end) in ends.into_iter().enumerate().filter(|&(local, _)| creased[local]) {
+            fan.clear();
+            for &corner in &corners[start..end as usize] {
+                let index = corner as usize / 3;
+                if let Some(face) = Face::new(self.surface.points, self.triangles[index]) {
+                    fan.add(corner, self.triangles[index], &face, self.surface.group(index));
+                }
+            }
+            start = end as usize;
+            let earlier = splits.normals.len() as u32;
+            let found = fan.resolve(crease_cosine, |corner, normal| {
+                if normal > 0 {
+                    splits.corners.push([corner, earlier + normal - 1]);
+                }
+            });
+            if let [first, further @ ..] = found {
+                normals[local] = *first;
+                splits.normals.extend(further);
+                splits.points.resize(splits.normals.len(), self.first + local as u32);
+            }
+        }
+        splits
+    }
+
+    /// A counting sort of the corners at the `wanted` points: where each point's run ends, and the runs.
+    fn corners_by_point(&self, wanted: &[bool]) -> (Vec<u32>, Vec<u32>) {
+        let mut cursors = vec![0; wanted.len()];
+        let mut found = Vec::new();
+        self.each_triangle(wanted.len(), |index, locals| {
+            for (corner, local) in locals.into_iter().enumerate() {
+                if wanted.get(local) == Some(&true) {
+                    cursors[local] += 1;
+                    found.push((index * 3 + corner) as u32);
+                }
+            }
+        });
+        let mut total = 0;
+        for cursor in &mut cursors {
+            total += std::mem::replace(cursor, total);
+        }
+        let mut corners = vec![0; found.len()];
+        for corner in found {
+            let cursor = &mut cursors[(self.triangles.as_flattened()[corner as usize] - self.first) as usize];
+            corners[*cursor as usize] = corner;
+            *cursor += 1;
+        }
+        (cursors, corners)
+    }
+}
