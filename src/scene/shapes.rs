@@ -42,11 +42,11 @@ pub fn cylinder(radius: f32, height: f32, segments: u32) -> Primitive {
         surface(segments, 1, |uv| (outward(uv.x) * radius + Vec3::Y * (0.5 - uv.y) * height, outward(uv.x)));
     for side in [1.0, -1.0] {
         let first = shape.positions.len();
-        add_grid(&mut shape, segments, 1, |uv| {
-            (outward(uv.x * side) * uv.y * radius + Vec3::Y * side * height / 2.0, Vec3::Y * side)
-        });
+        // Like the wall, a cap runs downward: out from the top's centre, and in to the bottom's.
+        let spoke = |uv: Vec2| outward(uv.x) * if side > 0.0 { uv.y } else { 1.0 - uv.y };
+        add_grid(&mut shape, segments, 1, |uv| (spoke(uv) * radius + Vec3::Y * side * height / 2.0, Vec3::Y * side));
         for uv in &mut shape.uv_sets[0][first..] {
-            let spoke = outward(uv.x * side) * uv.y;
+            let spoke = spoke(*uv);
             *uv = Vec2::new(spoke.x, spoke.z * side) / 2.0 + 0.5;
         }
     }
