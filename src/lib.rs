@@ -8,5 +8,12 @@ pub mod scene;
 
 #[cfg(feature = "formats")]
 pub mod formats;
+/// Picture writers. The `formats` feature adds model readers, and formats other than PNG.
+#[cfg(not(feature = "formats"))]
+pub mod formats {
+    pub mod write;
+}
+
+pub mod golden;
 
 pub use {glam, image};

@@ -6,6 +6,7 @@ mod loading;
 mod meshes;
 mod obj;
 mod stl;
+pub mod write;
 
 pub use loading::{
     FolderResolver, LoadError, LoadOptions, Loaded, Location, Maps, NoFiles, Place, ResolveError, Resolver, Warning,

@@ -1,0 +1,36 @@
+//! Pictures, arrays and animations to files.
+//!
+//! The extension picks the format, and `-` is standard output. A file is replaced whole or not at all. PNG needs
+//! no feature; the other formats need `formats`.
+//!
+//! ```no_run
+//! use rastrum::formats::write::{Pixels, save};
+//!
+//! save("two-pixels.png", 2, 1, Pixels::Color(&[255, 0, 0, 255, 0, 0, 255, 255]))?;
+//! # Ok::<(), rastrum::formats::write::WriteError>(())
+//! ```
+
+#[cfg(feature = "formats")]
+mod animation;
+mod error;
+#[cfg(feature = "formats")]
+mod exr;
+#[cfg(feature = "formats")]
+mod gif;
+#[cfg(feature = "formats")]
+mod npy;
+mod output;
+#[cfg(feature = "formats")]
+mod palette;
+mod pixels;
+mod png;
+mod still;
+
+#[cfg(feature = "formats")]
+pub use animation::AnimationWriter;
+pub use error::{WriteError, WriteProblem};
+pub use output::save_bytes;
+#[cfg(any(feature = "formats", feature = "window"))]
+pub(crate) use pixels::flatten;
+pub use pixels::{Format, Pixels};
+pub use still::{encode, save};

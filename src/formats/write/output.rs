@@ -1,0 +1,111 @@
+//! Replaces a file whole or not at all.
+//!
+//! Finished bytes go to a temporary name beside the file, which is then renamed over it. Nothing is synced to
+//! disk: this guards against a failed or killed run, not against a power cut.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::{WriteError, WriteProblem};
+
+/// Writes `bytes` to a file, whole or not at all, or to standard output if `path` is `-`.
+///
+/// A symbolic link is followed, a replaced file keeps its permissions, and a device or pipe is written in place.
+pub fn save_bytes(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), WriteError> {
+    let path = path.as_ref();
+    let written = Destination::open(path).and_then(|destination| match destination {
+        Destination::Stream(mut stream) => stream.write_all(bytes).and_then(|()| stream.flush()),
+        Destination::File(file) => replace(&file, bytes),
+    });
+    written.map_err(|error| WriteProblem::Io(error).at(path))
+}
+
+pub(super) fn is_stdout(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+enum Destination {
+    Stream(Box<dyn Write + Send>),
+    /// An ordinary file, which may not exist yet, with links followed.
+    File(PathBuf),
+}
+
+impl Destination {
+    fn open(path: &Path) -> io::Result<Self> {
+        if is_stdout(path) {
+            return Ok(Self::Stream(Box::new(io::stdout())));
+        }
+        let in_place = || Ok(Self::Stream(Box::new(File::options().append(true).open(path)?)));
+        // This also reports a loop of links, so the walk below ends.
+        match fs::metadata(path) {
+            Ok(found) if found.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+            Ok(found) if !found.is_file() => return in_place(),
+            Ok(found) if found.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+            _ => {}
+        }
+        let mut file = path.to_owned();
+        while let Ok(target) = fs::read_link(&file) {
+            // /dev/stdout leads through /proc to a file that the parent holds open, and that may have no name.
+            if folder_of(&file).canonicalize()?.starts_with("/proc") {
+                return in_place();
+            }
+            file = folder_of(&file).join(target);
+        }
+        Ok(Self::File(file))
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn replace(file: &Path, mut content: impl Read) -> io::Result<()> {
+    // Opened here, since tempfile's own files are private to their owner.
+    let create = |name: &Path| File::create_new(name);
+    let mut staged = tempfile::Builder::new().prefix(".rastrum-").suffix(".tmp").make_in(folder_of(file), create)?;
+    if let Ok(old) = fs::metadata(file) {
+        // Some file systems have no permissions to set, which is no reason to lose the picture.
+        staged.as_file().set_permissions(old.permissions()).ok();
+    }
+    io::copy(&mut content, staged.as_file_mut())?;
+    staged.persist(file)?;
+    Ok(())
+}
+
+/// An output that grows over time. It gathers in a file with no name, which vanishes if the process is killed.
+#[cfg(feature = "formats")]
+pub(super) enum Spool {
+    Stream(Box<dyn Write + Send>),
+    File { gathered: File, destination: PathBuf },
+}
+
+#[cfg(feature = "formats")]
+impl Spool {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        Ok(match Destination::open(path)? {
+            Destination::Stream(stream) => Self::Stream(stream),
+            Destination::File(file) => {
+                Self::File { gathered: tempfile::tempfile_in(folder_of(&file))?, destination: file }
+            }
+        })
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Stream(stream) => stream.write_all(bytes),
+            Self::File { gathered, .. } => gathered.write_all(bytes),
+        }
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        match self {
+            Self::Stream(mut stream) => stream.flush(),
+            Self::File { mut gathered, destination } => {
+                io::Seek::rewind(&mut gathered)?;
+                replace(&destination, gathered)
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Chooses 255 colours for a picture.
+//!
+//! The group of colours with the most squared error is split until the palette is full, and each colour then takes
+//! the nearest group's mean. It works on exact colours, so up to 255 of them survive unchanged.
+//! There is no dithering, which would shimmer from frame to frame.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+pub(super) struct Indexed {
+    pub palette: Vec<[u8; 3]>,
+    pub indices: Vec<u8>,
+}
+
+impl Indexed {
+    /// The index of pixels that are under half alpha.
+    pub const CLEAR: u8 = 0;
+}
+
+/// A distinct colour, and how many pixels have it.
+type Swatch = ([u8; 3], u32);
+
+pub(super) fn quantize(pixels: &[[u8; 4]]) -> Indexed {
+    // Sorting each colour together with its pixel's place both counts the colours and leads back to the pixels.
+    let entry =
+        |(place, &[r, g, b, _]): (usize, &[u8; 4])| u64::from(u32::from_le_bytes([r, g, b, 0])) << 32 | place as u64;
+    let mut entries: Vec<u64> = pixels.iter().enumerate().filter(|(_, pixel)| pixel[3] >= 128).map(entry).collect();
+    entries.par_sort_unstable_by_key(|entry| entry >> 32);
+    let runs = || entries.chunk_by(|a, b| a >> 32 == b >> 32);
+    let swatches: Vec<Swatch> =
+        runs().map(|run| ([32, 40, 48].map(|shift| (run[0] >> shift) as u8), run.len() as u32)).collect();
+
+    let means = split(&mut swatches.clone());
+    let channels: [Vec<f32>; 3] = std::array::from_fn(|axis| means.iter().map(|mean| mean[axis].into()).collect());
+    let choices: Vec<u8> = swatches.par_iter().map(|&(color, _)| nearest(color, &channels) + 1).collect();
+
+    let mut indices = vec![Indexed::CLEAR; pixels.len()];
+    for (run, choice) in runs().zip(choices) {
+        run.iter().for_each(|&entry| indices[entry as u32 as usize] = choice);
+    }
+    // White is what shows in a reader that ignores transparency.
+    Indexed { palette: [[255; 3]].into_iter().chain(means).collect(), indices }
+}
+
+struct Group<'a> {
+    swatches: &'a mut [Swatch],
+    mean: [f64; 3],
+    /// The squared error along each axis.
+    errors: [f64; 3],
+}
+
+impl<'a> Group<'a> {
+    fn new(swatches: &'a mut [Swatch]) -> Self {
+        // The sums are whole numbers under 2^53, so they are exact in any order.
+        let (mut count, mut sum, mut squares) = (0.0, DVec3::ZERO, DVec3::ZERO);
+        for &(color, weight) in &*swatches {
+            let (color, weight) = (DVec3::from(color.map(f64::from)), f64::from(weight));
+            count += weight;
+            sum += color * weight;
+            squares += color * color * weight;
+        }
+        let mean = sum / count;
+        Self { swatches, mean: mean.into(), errors: (squares - mean * sum).into() }
+    }
+
+    fn halves(self) -> [Self; 2] {
+        let axis = (0..3).max_by(|&a, &b| self.errors[a].total_cmp(&self.errors[b])).unwrap_or(0);
+        let mut below = 0;
+        for index in 0..self.swatches.len() {
+            let is_below = f64::from(self.swatches[index].0[axis]) < self.mean[axis];
+            self.swatches.swap(index, below);
+            below += usize::from(is_below);
+        }
+        let (low, high) = self.swatches.split_at_mut(below.clamp(1, self.swatches.len() - 1));
+        [Self::new(low), Self::new(high)]
+    }
+}
+
+fn split(swatches: &mut [Swatch]) -> Vec<[u8; 3]> {
+    let mut groups = vec![Group::new(swatches)];
+    while groups.len() < 255 {
+        let error = |index: usize| groups[index].errors.iter().sum::<f64>();
+        let divisible = (0..groups.len()).filter(|&index| groups[index].swatches.len() > 1);
+        let Some(worst) = divisible.max_by(|&a, &b| error(a).total_cmp(&error(b))) else { break };
+        let halves = groups.swap_remove(worst).halves();
+        groups.extend(halves);
+    }
+    groups.iter().map(|group| group.mean.map(|level| level.round() as u8)).collect()
+}
+
+fn nearest(color: [u8; 3], [reds, greens, blues]: &[Vec<f32>; 3]) -> u8 {
+    let [r, g, b] = color.map(f32::from);
+    let distances =
+        reds.iter().zip(greens).zip(blues).map(|((x, y), z)| (x - r) * (x - r) + (y - g) * (y - g) + (z - b) * (z - b));
+    // Positive floats order as their bits do, and whole ones under 2^16 leave the low byte clear. With the index
+    // there, the search is one minimum, which vectorises.
+    let keys = distances.zip(0..).map(|(distance, index): (f32, i32)| distance.to_bits() as i32 & !0xff | index);
+    keys.fold(i32::MAX, i32::min) as u8
+}

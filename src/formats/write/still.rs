@@ -1,0 +1,108 @@
+//! One picture or array, in any format.
+
+use std::path::Path;
+
+use super::png::{self, Layout};
+use super::{Format, Pixels, WriteError, WriteProblem, save_bytes};
+
+/// Writes a picture or array in the format that `path` names, as [`save_bytes`] does.
+pub fn save(path: impl AsRef<Path>, width: u32, height: u32, pixels: Pixels) -> Result<(), WriteError> {
+    let path = path.as_ref();
+    let bytes = encode(pixels.format_for(path)?, width, height, pixels).map_err(|problem| problem.at(path))?;
+    save_bytes(path, &bytes)
+}
+
+/// The bytes of a file that holds a picture or array. They do not depend on the number of threads.
+pub fn encode(format: Format, width: u32, height: u32, pixels: Pixels) -> Result<Vec<u8>, WriteProblem> {
+    pixels.check_size(width, height)?;
+    let png = |layout, rows: &[u8]| Ok(png::encode(width, height, layout, rows));
+    match (format, pixels) {
+        (Format::Png, Pixels::Color(rgba)) => png(Layout::RGBA8, rgba),
+        (Format::Png, Pixels::Color16(rgba)) => {
+            png(Layout::RGBA16, &rgba.iter().flat_map(|level| level.to_be_bytes()).collect::<Vec<_>>())
+        }
+        (Format::Png, Pixels::Depth { distances, scale: Some(scale) }) => {
+            png(Layout::GREY16, &depth_levels(distances, scale)?)
+        }
+        (Format::Png, Pixels::Normals(normals)) => png(Layout::RGBA8, &normal_colors(normals)),
+        (Format::Png, Pixels::Ids(ids)) => png(Layout::GREY16, &id_levels(ids)?),
+        #[cfg(feature = "formats")]
+        _ => encode_other(format, width, height, pixels),
+        #[cfg(not(feature = "formats"))]
+        _ => Err(refusal(pixels)),
+    }
+}
+
+fn refusal(pixels: Pixels) -> WriteProblem {
+    let (content, choices) = pixels.formats();
+    Format::refusal(content, choices)
+}
+
+#[cfg(feature = "formats")]
+fn encode_other(format: Format, width: u32, height: u32, pixels: Pixels) -> Result<Vec<u8>, WriteProblem> {
+    use image::ExtendedColorType::{Rgb8, Rgba8};
+    use image::codecs::{jpeg::JpegEncoder, webp::WebPEncoder};
+
+    use super::{exr, flatten, gif, npy};
+
+    let mut file = vec![];
+    match (format, pixels) {
+        (Format::Jpeg, Pixels::Color(rgba)) => {
+            let rgb: Vec<u8> = rgba.as_chunks().0.iter().flat_map(|&pixel| flatten(pixel, [255; 3])).collect();
+            JpegEncoder::new_with_quality(&mut file, 92)
+                .encode(&rgb, width, height, Rgb8)
+                .map_err(WriteProblem::data)?;
+        }
+        (Format::WebP, Pixels::Color(rgba)) => {
+            WebPEncoder::new_lossless(&mut file).encode(rgba, width, height, Rgba8).map_err(WriteProblem::data)?;
+        }
+        (Format::Gif, Pixels::Color(rgba)) => {
+            let mut gif = gif::Gif::new(width, height)?;
+            file = [gif.frame(rgba, 0)?, gif.end()?].concat();
+        }
+        (Format::Exr, Pixels::Color(rgba)) => file = exr::encode(width, height, &exr::RGBA, &exr::linear_light(rgba))?,
+        (Format::Exr, Pixels::Linear(rgba)) => file = exr::encode(width, height, &exr::RGBA, rgba)?,
+        (Format::Exr, Pixels::Normals(normals)) => file = exr::encode(width, height, &exr::RGBA[..3], normals)?,
+        (Format::Exr, Pixels::Depth { distances, .. }) => file = exr::encode(width, height, &["Z"], distances)?,
+        (Format::Npy, Pixels::Color(values)) => file = npy::encode(width, height, 'u', values),
+        (Format::Npy, Pixels::Ids(values)) => file = npy::encode(width, height, 'u', values),
+        (Format::Npy, Pixels::Linear(values) | Pixels::Normals(values) | Pixels::Depth { distances: values, .. }) => {
+            file = npy::encode(width, height, 'f', values);
+        }
+        _ => return Err(refusal(pixels)),
+    }
+    Ok(file)
+}
+
+fn depth_levels(distances: &[f32], scale: f64) -> Result<Vec<u8>, WriteProblem> {
+    if !(scale > 0.0 && scale.is_finite()) {
+        return Err(WriteProblem::Data(format!("the depth scale must be a number above zero, not {scale}")));
+    }
+    let level = |distance: f32| (f64::from(distance) * scale).round();
+    let misfits = distances.iter().copied().filter(|&distance| !(0.0..=65535.0).contains(&level(distance)));
+    if let Some(worst) = misfits.max_by(f32::total_cmp) {
+        return Err(WriteProblem::Data(format!(
+            "depth {worst} times the scale {scale} is outside a 16-bit PNG's 0 to 65535; lower the scale, or use .npy"
+        )));
+    }
+    // A surface that rounded to 0 would read as background.
+    Ok(distances
+        .iter()
+        .flat_map(|&distance| (level(distance) as u16).max((distance > 0.0).into()).to_be_bytes())
+        .collect())
+}
+
+fn id_levels(ids: &[u32]) -> Result<Vec<u8>, WriteProblem> {
+    match ids.iter().max() {
+        Some(id @ 65536..) => Err(WriteProblem::Data(format!("id {id} is above a 16-bit PNG's 65535; use .npy"))),
+        _ => Ok(ids.iter().flat_map(|&id| (id as u16).to_be_bytes()).collect()),
+    }
+}
+
+fn normal_colors(normals: &[f32]) -> Vec<u8> {
+    let color = |&normal: &[f32; 3]| {
+        let [r, g, b] = normal.map(|axis| (axis * 127.5 + 128.0) as u8);
+        if normal == [0.0; 3] { [0; 4] } else { [r, g, b, 255] }
+    };
+    normals.as_chunks().0.iter().flat_map(color).collect()
+}
