@@ -16,4 +16,7 @@ pub mod formats {
 
 pub mod golden;
 
+#[cfg(feature = "window")]
+pub mod window;
+
 pub use {glam, image};

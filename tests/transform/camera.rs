@@ -5,12 +5,12 @@ use rastrum::transform::{Camera, Projection, Space, Spaces, TransformError, View
 
 use crate::assert_near;
 
-const RIGHT_ANGLE: Projection = Projection::Perspective { fov_y_radians: FRAC_PI_2 };
-const FOUR_HIGH: Projection = Projection::Orthographic { height: 4.0 };
+pub const RIGHT_ANGLE: Projection = Projection::Perspective { fov_y_radians: FRAC_PI_2 };
+pub const FOUR_HIGH: Projection = Projection::Orthographic { height: 4.0 };
 const OPENCV: Projection = Projection::Intrinsics { fx: 500.0, fy: 400.0, cx: 300.0, cy: 200.0 };
-const WIDE: Viewport = Viewport::new(200, 100);
+pub const WIDE: Viewport = Viewport::new(200, 100);
 
-fn front(projection: Projection) -> Camera {
+pub fn front(projection: Projection) -> Camera {
     Camera::look_at(dvec3(0.0, 0.0, 4.0), DVec3::ZERO, DVec3::Y, projection).unwrap()
 }
 

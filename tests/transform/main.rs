@@ -2,6 +2,8 @@
 
 mod camera;
 mod conventions;
+#[cfg(feature = "window")]
+mod orbit;
 mod placement;
 mod stack;
 

@@ -1,0 +1,226 @@
+//! The minifb window: pacing, sampling input, and showing pixels.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use glam::{DVec2, Vec2};
+use minifb::{InputCallback, Key, MouseButton, MouseMode, ScaleMode, UseGPU, WindowOptions};
+use raw_window_handle::{HasWindowHandle, RawWindowHandle};
+
+use super::input::Gatherer;
+use super::{Buttons, Input};
+use crate::formats::write::flatten;
+
+/// minifb tells only whether a button is down now, so a click between two samples is lost. While the mouse is in
+/// use, it is sampled this often between frames.
+const BUSY_SAMPLING: Duration = Duration::from_millis(2);
+const BUSY_FOR: Duration = Duration::from_millis(600);
+/// minifb does not tell when a window is uncovered, so a still picture is sent again this often.
+const REPAINT: Duration = Duration::from_millis(500);
+const MAX_SIDE: u32 = 16384;
+
+/// Why a window could not be opened or drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WindowError {
+    /// Neither X11 nor Wayland is named in the environment.
+    #[error("there is no display to open a window on (DISPLAY and WAYLAND_DISPLAY are not set)")]
+    NoDisplay,
+    /// The display refused or could not be reached, for this reason.
+    #[error("cannot use the display: {0}")]
+    Display(String),
+    /// The width or height is out of range.
+    #[error("a window shows 1 to {MAX_SIDE} pixels a side, not {0}x{1}")]
+    Size(u32, u32),
+    /// The rows do not match their stated size.
+    #[error("the picture needs {needed} bytes, not {given}")]
+    Length {
+        /// Four for each pixel.
+        needed: usize,
+        /// What was passed.
+        given: usize,
+    },
+}
+
+impl From<minifb::Error> for WindowError {
+    fn from(error: minifb::Error) -> Self {
+        match error {
+            minifb::Error::WindowCreate(reason) | minifb::Error::UpdateFailed(reason) => Self::Display(reason),
+            other => Self::Display(other.to_string()),
+        }
+    }
+}
+
+/// A resizable window. Call [`next_frame`](Self::next_frame) in a loop, and [`show`](Self::show) when the picture
+/// changes. On macOS it must be on the main thread.
+pub struct Window {
+    window: minifb::Window,
+    keys: Receiver<(Key, bool)>,
+    gatherer: Gatherer,
+    wheel_per_notch: f64,
+    has_focus: bool,
+    /// The last picture as 0RGB, and its width.
+    picture: (Vec<u32>, usize),
+    backdrop: [u8; 3],
+    frame_time: Duration,
+    opened: Instant,
+    frame_due: Instant,
+    repaint_due: Instant,
+    busy_until: Instant,
+}
+
+struct KeySender(Sender<(Key, bool)>);
+
+impl InputCallback for KeySender {
+    fn add_char(&mut self, _: u32) {}
+
+    fn set_key_state(&mut self, key: Key, is_down: bool) {
+        self.0.send((key, is_down)).ok();
+    }
+}
+
+impl Window {
+    /// Opens a window that runs at 60 frames a second at most.
+    pub fn open(title: &str, width: u32, height: u32) -> Result<Self, WindowError> {
+        check_size(width, height)?;
+        let options = WindowOptions {
+            resize: true,
+            scale_mode: ScaleMode::Center,
+            use_gpu: UseGPU::Disabled,
+            ..WindowOptions::default()
+        };
+        let opened = minifb::Window::new(&printable(title), width as usize, height as usize, options);
+        let mut window = opened.map_err(|error| if is_headless() { WindowError::NoDisplay } else { error.into() })?;
+        window.set_target_fps(0);
+        let (sender, keys) = channel();
+        window.set_input_callback(Box::new(KeySender(sender)));
+        // minifb passes on each system's own unit and direction.
+        let wheel_per_notch = match window.window_handle().map(|handle| handle.as_raw()) {
+            Ok(RawWindowHandle::Wayland(_)) => -15.0,
+            Ok(RawWindowHandle::Win32(_)) => 12.0,
+            _ => 1.0,
+        };
+        let now = Instant::now();
+        let mut this = Self {
+            window,
+            keys,
+            gatherer: Gatherer::default(),
+            wheel_per_notch,
+            has_focus: false,
+            picture: (vec![0], 1),
+            backdrop: [0; 3],
+            frame_time: Duration::ZERO,
+            opened: now,
+            frame_due: now,
+            repaint_due: now + REPAINT,
+            busy_until: now,
+        };
+        this.set_backdrop([48, 50, 54]);
+        this.set_max_fps(60);
+        Ok(this)
+    }
+
+    /// Changes the title.
+    pub fn set_title(&mut self, title: &str) {
+        self.window.set_title(&printable(title));
+    }
+
+    /// Sets the sRGB colour that later pictures are laid on. It starts as a dark grey.
+    pub fn set_backdrop(&mut self, color @ [red, green, blue]: [u8; 3]) {
+        self.backdrop = color;
+        self.window.set_background_color(red, green, blue);
+    }
+
+    /// Limits the frame rate; 0 lifts the limit.
+    pub fn set_max_fps(&mut self, fps: u32) {
+        self.frame_time = Duration::from_secs(1).checked_div(fps).unwrap_or_default();
+    }
+
+    /// Sleeps until the next frame is due, and returns its input, or `None` once the window is closed.
+    pub fn next_frame(&mut self) -> Option<Input> {
+        // A late frame starts a new beat, so that no burst of frames follows to catch up.
+        let due = self.frame_due.max(Instant::now());
+        self.frame_due = due + self.frame_time;
+        loop {
+            let now = Instant::now();
+            let wait = due.saturating_duration_since(now);
+            let nap = if now < self.busy_until { wait.min(BUSY_SAMPLING) } else { wait };
+            std::thread::sleep(nap);
+            self.window.update();
+            self.sample();
+            if nap == wait {
+                break;
+            }
+        }
+        if !self.window.is_open() {
+            return None;
+        }
+        if Instant::now() >= self.repaint_due {
+            // A display that has failed is reported by the next `show`.
+            self.present().ok();
+        }
+        let (width, height) = self.window.get_size();
+        let [width, height] = [width, height].map(|side| (side as u32).clamp(1, MAX_SIDE));
+        Some(self.gatherer.finish_frame(self.opened.elapsed(), width, height))
+    }
+
+    /// Shows rows of sRGB pixels with straight alpha, centred and unscaled, until the next call.
+    pub fn show(&mut self, width: u32, height: u32, rgba: &[u8]) -> Result<(), WindowError> {
+        check_size(width, height)?;
+        let needed = width as usize * height as usize * 4;
+        if rgba.len() != needed {
+            return Err(WindowError::Length { needed, given: rgba.len() });
+        }
+        let backdrop = self.backdrop;
+        self.picture.0.clear();
+        self.picture.0.extend(rgba.as_chunks().0.iter().map(|&pixel| {
+            let [red, green, blue] = flatten(pixel, backdrop).map(u32::from);
+            red << 16 | green << 8 | blue
+        }));
+        self.picture.1 = width as usize;
+        self.present()
+    }
+
+    fn present(&mut self) -> Result<(), WindowError> {
+        let (pixels, width) = &self.picture;
+        self.repaint_due = Instant::now() + REPAINT;
+        self.window.update_with_buffer(pixels, *width, pixels.len() / width)?;
+        self.sample();
+        Ok(())
+    }
+
+    /// Follows every update, since the next one forgets the wheel.
+    fn sample(&mut self) {
+        self.keys.try_iter().for_each(|(key, is_down)| self.gatherer.key(key, is_down));
+        let had_focus = std::mem::replace(&mut self.has_focus, self.window.is_active());
+        match (had_focus, self.has_focus) {
+            (true, false) => self.gatherer.lose_focus(),
+            (false, true) => self.repaint_due = Instant::now(),
+            _ => {}
+        }
+        let cursor = self.window.get_mouse_pos(MouseMode::Pass).map_or(DVec2::ZERO, |place| Vec2::from(place).into());
+        let [left, middle, right] = [MouseButton::Left, MouseButton::Middle, MouseButton::Right]
+            .map(|button| self.window.get_mouse_down(button));
+        let wheel =
+            self.window.get_scroll_wheel().map_or(0.0, |(_, vertical)| f64::from(vertical) / self.wheel_per_notch);
+        let changed = self.gatherer.mouse(self.opened.elapsed(), cursor, Buttons { left, middle, right }, wheel);
+        if changed && self.window.get_mouse_pos(MouseMode::Discard).is_some() {
+            self.busy_until = Instant::now() + BUSY_FOR;
+        }
+    }
+}
+
+fn check_size(width: u32, height: u32) -> Result<(), WindowError> {
+    let fits = [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side));
+    if fits { Ok(()) } else { Err(WindowError::Size(width, height)) }
+}
+
+fn is_headless() -> bool {
+    let is_unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
+    cfg!(all(unix, not(target_os = "macos"))) && is_unset("DISPLAY") && is_unset("WAYLAND_DISPLAY")
+}
+
+/// A title may come from a file, and minifb refuses a NUL.
+fn printable(title: &str) -> String {
+    title.replace(char::is_control, " ")
+}

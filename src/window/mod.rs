@@ -1,0 +1,26 @@
+//! A window that shows rows of pixels, and mouse controls for a camera.
+//!
+//! ```no_run
+//! use rastrum::window::{Key, Window};
+//!
+//! let mut window = Window::open("Red", 640, 480)?;
+//! while let Some(input) = window.next_frame() {
+//!     if input.keys_pressed.contains(&Key::Escape) {
+//!         break;
+//!     }
+//!     if input.resized {
+//!         let pixels = [255, 0, 0, 255].repeat((input.width * input.height) as usize);
+//!         window.show(input.width, input.height, &pixels)?;
+//!     }
+//! }
+//! # Ok::<(), rastrum::window::WindowError>(())
+//! ```
+
+mod display;
+mod input;
+mod orbit;
+
+pub use display::{Window, WindowError};
+pub use input::{Buttons, Input};
+pub use minifb::Key;
+pub use orbit::OrbitControls;
