@@ -19,11 +19,12 @@ const SHEET: Vec2 = vec2(17.0, 12.0);
 const LINE_GAP: f32 = 0.4;
 /// Where the middle nib touches the last, unfinished staff.
 const NIB: Vec2 = vec2(-3.6, 3.5);
+const PEN_TURN: f32 = 0.1;
 const INKWELL: Vec2 = vec2(6.0, -3.3);
 
 fn main() -> Result<(), WriteError> {
     let mut file = glb::Glb::default();
-    let pen = Affine3A::from_translation(vec3(NIB.x, 0.0, NIB.y)) * Affine3A::from_rotation_y(0.1);
+    let pen = Affine3A::from_translation(vec3(NIB.x, 0.0, NIB.y)) * Affine3A::from_rotation_y(PEN_TURN);
     // A turned part's axis runs along the pen, at the height of the handle's widest radius.
     let turned = pen * Affine3A::from_translation(Vec3::Y * 0.68) * Affine3A::from_rotation_z(FRAC_PI_2);
     let well = Affine3A::from_translation(vec3(INKWELL.x, 0.0, INKWELL.y));
@@ -31,11 +32,10 @@ fn main() -> Result<(), WriteError> {
 
     let wood = file.texture(&paint::walnut().into());
     let ink = file.texture(&paint::score().into());
-    let shade = file.texture(&paint::contact_shade().into());
     let textured = |index, roughness| json!({"baseColorTexture": {"index": index}, "metallicFactor": 0, "roughnessFactor": roughness});
     let walnut = file.material(json!({"name": "walnut", "pbrMetallicRoughness": textured(wood, 0.45)}));
     let paper = file.material(json!({
-        "name": "paper", "pbrMetallicRoughness": textured(ink, 0.9), "occlusionTexture": {"index": shade}, "doubleSided": true,
+        "name": "paper", "pbrMetallicRoughness": textured(ink, 0.9), "doubleSided": true,
     }));
     let brass = file.material(plain("brass", [0.91, 0.66, 0.27], 1.0, 0.3));
     let silver = file.material(plain("silver", [0.85, 0.85, 0.86], 1.0, 0.22));

@@ -1,9 +1,9 @@
 //! The sample's textures.
 
 use rastrum::glam::{Vec2, Vec3, vec2, vec3};
-use rastrum::image::{GrayImage, Luma, Rgb, RgbImage};
+use rastrum::image::{GrayImage, Rgb, RgbImage};
 
-use crate::{INKWELL, LINE_GAP, NIB, SHEET, rounded};
+use crate::{INKWELL, LINE_GAP, NIB, PEN_TURN, SHEET, rounded};
 
 const PIXELS_PER_CM: f32 = 60.0;
 
@@ -60,34 +60,36 @@ pub fn score() -> RgbImage {
     for (middle, end) in [(-3.7, 7.4), (-0.1, 7.4), (NIB.y, NIB.x)] {
         for line in -2..=2 {
             let y = middle + line as f32 * LINE_GAP;
+            // The unfinished lines end at the nibs, which stand aslant.
+            let end = if middle == NIB.y { end + (y - middle) * PEN_TURN } else { end };
             ink.stroke(vec2(-7.4, y), vec2(end, y), 0.045);
         }
     }
     ink.music(vec2(-7.4, -3.7), TUNE[0]);
     ink.music(vec2(-7.4, -0.1), TUNE[1]);
     RgbImage::from_fn(size.x, size.y, |x, y| {
-        mix(vec3(240.0, 229.0, 202.0), vec3(24.0, 22.0, 40.0), f32::from(ink.0[(x, y)][0]) / 255.0)
+        let paper =
+            vec3(244.0, 235.0, 212.0) * daylight((vec2(x as f32, y as f32) + 0.5) / PIXELS_PER_CM - SHEET / 2.0);
+        mix(paper, vec3(24.0, 22.0, 40.0), f32::from(ink.0[(x, y)][0]) / 255.0)
     })
 }
 
-/// The light that the pen and the inkwell keep from the sheet.
-pub fn contact_shade() -> GrayImage {
-    let pen = |along: f32| NIB + vec2(0.995, -0.1) * along;
+/// How much light the pen and the inkwell leave at a point of the sheet. It is painted in, so that they rest on
+/// the paper even when no shadows are drawn.
+fn daylight(point: Vec2) -> f32 {
+    let pen = |along: f32| NIB + Vec2::from_angle(-PEN_TURN) * along;
     // Each is a segment, a radius and a strength.
     let blockers = [
-        (INKWELL, INKWELL, 2.3, 0.85),
-        (pen(0.7), pen(1.5), 1.2, 0.3),
-        (pen(2.8), pen(10.5), 0.7, 0.5),
-        (pen(8.0), pen(10.3), 0.9, 0.5),
+        (INKWELL, INKWELL, 2.0, 0.65),
+        (pen(0.8), pen(1.6), 1.1, 0.16),
+        (pen(2.8), pen(10.8), 0.65, 0.3),
+        (pen(8.0), pen(10.2), 0.8, 0.3),
     ];
-    GrayImage::from_fn(204, 144, |x, y| {
-        let point = (vec2(x as f32, y as f32) + 0.5) / 12.0 - SHEET / 2.0;
-        let light = blockers.map(|(from, to, radius, strength)| {
-            let away = distance_to_segment(point, from, to) / radius;
-            1.0 - strength / (1.0 + away * away * away * away)
-        });
-        Luma([(light.iter().product::<f32>() * 255.0).round() as u8])
-    })
+    let light = blockers.map(|(from, to, radius, strength)| {
+        let away = distance_to_segment(point, from, to) / radius;
+        1.0 - strength / (1.0 + away * away * away * away)
+    });
+    light.iter().product()
 }
 
 /// Wavering grain that runs along x.

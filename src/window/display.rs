@@ -98,6 +98,8 @@ impl Window {
         let wheel_per_notch = match window.window_handle().map(|handle| handle.as_raw()) {
             Ok(RawWindowHandle::Wayland(_)) => -15.0,
             Ok(RawWindowHandle::Win32(_)) => 12.0,
+            // It counts both the press and the release that X11 sends for a notch.
+            Ok(RawWindowHandle::Xlib(_)) => 2.0,
             _ => 1.0,
         };
         let now = Instant::now();

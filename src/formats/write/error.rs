@@ -36,6 +36,7 @@ pub enum WriteProblem {
 }
 
 impl WriteProblem {
+    #[cfg(feature = "formats")]
     pub(super) fn data(reason: impl ToString) -> Self {
         Self::Data(reason.to_string())
     }
