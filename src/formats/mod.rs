@@ -5,7 +5,9 @@
 mod loading;
 mod meshes;
 mod obj;
+mod ply;
 mod stl;
+mod threemf;
 pub mod write;
 
 pub use loading::{

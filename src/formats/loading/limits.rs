@@ -36,6 +36,12 @@ pub const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };
 pub const CONCAVE_CORNERS: Limit = Limit { most: 1 << 15, what: "corners in a concave polygon" };
 /// The material libraries that an OBJ file names.
 pub const MATERIAL_LIBRARIES: Limit = Limit { most: 1 << 10, what: "material libraries" };
+/// How many times over a large entry of a 3MF archive expands. Meshes expand about tenfold.
+pub const COMPRESSION_RATIO: Limit = Limit { most: 400, what: "bytes for each compressed byte" };
+/// One tag, comment or stretch of text in a 3MF part.
+pub const XML_TOKEN_BYTES: Limit = Limit { most: 64 << 20, what: "bytes in one XML tag or text" };
+/// The layers or ingredients of one 3MF property.
+pub const PROPERTY_LAYERS: Limit = Limit { most: 32, what: "layers or ingredients in a property" };
 /// A picture's width or height.
 pub const IMAGE_SIDE: Limit = Limit { most: 1 << 14, what: "pixels along a picture's side" };
 /// The pixels of all the pictures that are decoded.

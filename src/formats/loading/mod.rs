@@ -83,8 +83,8 @@ fn read(format: Format, bytes: &[u8], context: &mut Context) -> Result<Scene, Lo
 
         Format::Obj => super::obj::read(bytes, context),
         Format::Stl => super::stl::read(bytes, context),
-        Format::Ply => Err(context.error("PLY cannot be read yet")),
-        Format::ThreeMf => Err(context.error("3MF cannot be read yet")),
+        Format::Ply => super::ply::read(bytes, context),
+        Format::ThreeMf => super::threemf::read(bytes, context),
     }
 }
 

@@ -6,6 +6,7 @@ mod origin;
 mod polygon;
 pub(super) mod text;
 
+use image::RgbaImage;
 use rayon::prelude::*;
 
 pub(super) use draft::{Built, Draft, NO_MATERIAL};
@@ -67,4 +68,9 @@ pub(super) fn pad_sparse<T: Clone>(values: &mut Vec<T>, count: usize, absent: T)
     if !values.is_empty() {
         values.resize(count, absent);
     }
+}
+
+/// The texel nearest to `(x, y)` when `image` is stretched to `width` by `height`.
+pub(super) fn texel_at(image: &RgbaImage, (x, y): (u32, u32), (width, height): (u32, u32)) -> [u8; 4] {
+    image[(x * image.width() / width, y * image.height() / height)].0
 }

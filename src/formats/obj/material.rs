@@ -5,7 +5,7 @@ use image::{Rgba, RgbaImage};
 
 use crate::formats::loading::Context;
 use crate::formats::meshes::text::{self, Keyword, Scanner};
-use crate::formats::meshes::{Fault, color};
+use crate::formats::meshes::{Fault, color, texel_at};
 use crate::scene::{AlphaMode, Map, Material};
 use crate::texture::{Sampler, Wrap};
 
@@ -260,7 +260,7 @@ fn join(images: [Option<&RgbaImage>; 2], mix: impl Fn([[u8; 4]; 2]) -> [u8; 4]) 
     let larger = images.into_iter().flatten().max_by_key(|image| image.len());
     let (width, height) = larger.map_or((1, 1), RgbaImage::dimensions);
     RgbaImage::from_fn(width, height, |x, y| {
-        let texel = |image: &RgbaImage| image[(x * image.width() / width, y * image.height() / height)].0;
+        let texel = |image: &RgbaImage| texel_at(image, (x, y), (width, height));
         Rgba(mix(images.map(|image| image.map_or([255; 4], texel))))
     })
 }

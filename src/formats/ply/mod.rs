@@ -1,0 +1,129 @@
+//! PLY, text and binary: meshes, strips, edges and point clouds.
+
+mod faces;
+mod header;
+mod rows;
+mod vertices;
+
+use glam::{DVec3, Vec4};
+
+use super::loading::Context;
+use super::meshes::text::{self, Scanner};
+use super::meshes::{Built, Draft, Fault, NO_MATERIAL, color};
+use super::{LoadError, limits};
+use crate::scene::{AlphaMode, Map, Material, Primitive, PrimitiveKind, Scene};
+use faces::Faces;
+use header::{Encoding, Header};
+use rows::Table;
+
+#[derive(Default)]
+struct Body {
+    origin: DVec3,
+    vertices: Primitive,
+    faces: Faces,
+    edges: Vec<u32>,
+}
+
+pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadError> {
+    // Binary rows would not survive decoding, so a header that reads as it stands is taken so.
+    let bytes = if Header::read(bytes).is_ok() { bytes.into() } else { text::decode(bytes) };
+    let header = Header::read(&bytes).map_err(|fault| fault.in_text(&bytes, context))?;
+    let body = read_body(&bytes, &header, context).map_err(|fault| {
+        let is_text = header.encoding == Encoding::Text || fault.offset < header.end;
+        if is_text { fault.in_text(&bytes, context) } else { fault.in_binary(context) }
+    })?;
+    if body.faces.short > 0 {
+        context.warn(format!("left out {} faces that have fewer than 3 vertices", body.faces.short));
+    }
+
+    let mut scene = Scene::default();
+    let mut built = Built::at(body.origin);
+    for mut draft in drafts(body) {
+        paint(&mut draft, &header.textures, &mut scene.materials, context);
+        built.add(draft).map_err(|message| context.error(message))?;
+    }
+    built.into_part(String::new(), &mut scene, context)?;
+    Ok(scene)
+}
+
+fn read_body(bytes: &[u8], header: &Header, context: &mut Context) -> Result<Body, Fault> {
+    let (mut tables, mut end) = (Vec::new(), header.end);
+    for element in &header.elements {
+        let table = Table::locate(bytes, header.encoding, element, end)?;
+        end = table.end;
+        tables.extend(Some(table).filter(|table| !table.blocks.is_empty()));
+    }
+    let mut body = Body::default();
+    let Some(table) = tables.iter().find(|table| table.element.name == "vertex") else { return Ok(body) };
+    limits::VERTICES.check(table.len()).map_err(|message| Fault::new(0, message))?;
+    (body.origin, body.vertices) = vertices::read(table)?;
+    for table in &tables {
+        let within_limit = limits::ELEMENTS.check(table.len()).map_err(|message| Fault::new(0, message));
+        match &*table.element.name {
+            "face" | "tristrips" => within_limit.and_then(|_| body.faces.read(table, &body.vertices.positions))?,
+            "edge" => {
+                within_limit.and_then(|_| faces::read_edges(table, body.vertices.positions.len(), &mut body.edges))?
+            }
+            _ => {}
+        }
+    }
+    if Scanner::new(bytes, end..bytes.len()).has_more() {
+        context.warn(format!("ignored {} bytes after the rows that the header counts", bytes.len() - end));
+    }
+    Ok(body)
+}
+
+/// Triangles and lines, or points if there are neither.
+fn drafts(Body { mut vertices, faces, edges, .. }: Body) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    if !edges.is_empty() {
+        let primitive = Primitive { kind: PrimitiveKind::Lines, indices: Some(edges), ..vertices.clone() };
+        drafts.push(Draft { primitive, ..Draft::default() });
+    }
+    if !faces.indices.is_empty() {
+        // MeshLab writes both kinds of colour, and fills the kind that the mesh lacks with one value.
+        let varies = |colors: &[Vec4]| colors.iter().any(|&color| color != colors[0]);
+        let is_white = |colors: &[Vec4]| colors.iter().all(|&color| color == Vec4::ONE);
+        let by_vertex = varies(&vertices.colors) || !varies(&faces.colors) && !is_white(&vertices.colors);
+        let corner_colors = if by_vertex { Vec::new() } else { faces.colors };
+        if !corner_colors.is_empty() {
+            vertices.colors = Vec::new();
+        }
+        let primitive = Primitive { indices: Some(faces.indices), ..vertices };
+        drafts.insert(
+            0,
+            Draft { primitive, corner_uvs: faces.uvs, corner_colors, materials: faces.textures, ..Draft::default() },
+        );
+    } else if drafts.is_empty() {
+        drafts.push(Draft { primitive: Primitive { kind: PrimitiveKind::Points, ..vertices }, ..Draft::default() });
+    }
+    drafts
+}
+
+/// Gives the draft the materials that its textures or translucent colours need.
+/// Its `materials` come in as indices into `textures`.
+fn paint(draft: &mut Draft, textures: &[String], materials: &mut Vec<Material>, context: &mut Context) {
+    let has_uvs = !draft.corner_uvs.is_empty() || !draft.primitive.uv_sets.is_empty();
+    let first = materials.len();
+    if let Some(texture) = textures.first().filter(|_| has_uvs) {
+        // Colours beside a texture are a coarser copy of it, to be used only in its absence.
+        let is_colored = !draft.primitive.colors.is_empty() || !draft.corner_colors.is_empty();
+        if is_colored && context.fetch(texture).is_ok() {
+            (draft.primitive.colors, draft.corner_colors) = (Vec::new(), Vec::new());
+        }
+        let textured = |path: &String| Material {
+            base_color_map: Some(Map::new(context.image_file(path))),
+            ..Material::default()
+        };
+        materials.extend(textures.iter().map(textured));
+        for material in &mut draft.materials {
+            *material = if (*material as usize) < textures.len() { first as u32 + *material } else { NO_MATERIAL };
+        }
+    } else {
+        draft.materials = Vec::new();
+        if color::any_translucent(&draft.primitive.colors) || color::any_translucent(&draft.corner_colors) {
+            materials.push(Material { alpha_mode: AlphaMode::Blend, ..Material::default() });
+        }
+    }
+    draft.primitive.material = (materials.len() > first).then_some(first);
+}

@@ -1,0 +1,228 @@
+//! The rows after a PLY header, in any of the three encodings.
+//!
+//! A quick walk finds where each block of rows begins, which also proves the header's counts before anything is
+//! allocated for them. The blocks are then decoded in parallel.
+
+use super::header::{Element, Encoding, Scalar};
+use crate::formats::meshes::Fault;
+use crate::formats::meshes::text::{Lines, Scanner};
+
+const BLOCK_ROWS: u64 = 8192;
+
+/// Consecutive rows of one element.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    start: usize,
+    pub rows: usize,
+}
+
+/// An element's rows.
+pub(super) struct Table<'a> {
+    bytes: &'a [u8],
+    encoding: Encoding,
+    pub element: &'a Element,
+    pub blocks: Vec<Block>,
+    /// Where the next element begins.
+    pub end: usize,
+}
+
+/// One row's values. Every PLY type that geometry uses fits an `f64` exactly.
+pub(super) struct Row {
+    /// By property. The entries of lists are unused.
+    pub values: Vec<f64>,
+    /// By property. The entries of single values are empty.
+    pub lists: Vec<Vec<f64>>,
+}
+
+impl<'a> Table<'a> {
+    /// Finds the rows of `element`, which begin at `start`.
+    pub fn locate(bytes: &'a [u8], encoding: Encoding, element: &'a Element, start: usize) -> Result<Self, Fault> {
+        let mut table = Self { bytes, encoding, element, blocks: Vec::new(), end: start };
+        let mut left = if element.properties.is_empty() { 0 } else { element.count };
+        while left > 0 {
+            let block = Block { start: table.end, rows: left.min(BLOCK_ROWS) as usize };
+            let end = match encoding {
+                Encoding::Text => TextRows::new(bytes, block.start).skip_block(block.rows),
+                Encoding::LittleEndian => {
+                    BinaryRows::<false> { bytes, at: block.start }.skip_block(element, block.rows)
+                }
+                Encoding::BigEndian => BinaryRows::<true> { bytes, at: block.start }.skip_block(element, block.rows),
+            };
+            table.end = end.ok_or_else(|| {
+                let Element { name, count, .. } = element;
+                Fault::new(bytes.len(), format!("the file is cut short: it ends before its {count} `{name}` rows do"))
+            })?;
+            table.blocks.push(block);
+            left -= block.rows as u64;
+        }
+        Ok(table)
+    }
+
+    /// The number of rows that the file was found to hold.
+    pub fn len(&self) -> usize {
+        self.blocks.iter().map(|block| block.rows).sum()
+    }
+
+    /// Decodes the rows of `block`. A message from `visit` becomes a fault at its row.
+    #[inline(always)]
+    pub fn each_row(&self, block: Block, visit: impl FnMut(&Row) -> Result<(), String>) -> Result<(), Fault> {
+        let (bytes, at) = (self.bytes, block.start);
+        match self.encoding {
+            Encoding::Text => decode(TextRows::new(bytes, at), self.element, block.rows, visit),
+            Encoding::LittleEndian => decode(BinaryRows::<false> { bytes, at }, self.element, block.rows, visit),
+            Encoding::BigEndian => decode(BinaryRows::<true> { bytes, at }, self.element, block.rows, visit),
+        }
+    }
+
+    /// The block as little-endian rows of `N` bytes each, if it is that long.
+    pub fn packed_rows<const N: usize>(&self, block: Block) -> Option<&'a [[u8; N]]> {
+        self.bytes[block.start..].as_chunks().0.get(..block.rows).filter(|_| self.encoding == Encoding::LittleEndian)
+    }
+}
+
+trait Rows {
+    /// Moves to the next row, and returns its offset.
+    fn begin(&mut self) -> usize;
+
+    fn value(&mut self, scalar: Scalar) -> Result<f64, Fault>;
+}
+
+fn decode(
+    mut rows: impl Rows,
+    element: &Element,
+    count: usize,
+    mut visit: impl FnMut(&Row) -> Result<(), String>,
+) -> Result<(), Fault> {
+    let properties = &element.properties;
+    let mut row = Row { values: vec![0.0; properties.len()], lists: vec![Vec::new(); properties.len()] };
+    for _ in 0..count {
+        let offset = rows.begin();
+        for ((property, value), list) in properties.iter().zip(&mut row.values).zip(&mut row.lists) {
+            let Some(length) = property.length else {
+                *value = rows.value(property.value)?;
+                continue;
+            };
+            let length = rows.value(length)?;
+            if length as u32 as f64 != length {
+                return Err(Fault::new(offset, format!("{length} is not the length of a list")));
+            }
+            list.clear();
+            for _ in 0..length as u32 {
+                list.push(rows.value(property.value)?);
+            }
+        }
+        visit(&row).map_err(|message| Fault::new(offset, message))?;
+    }
+    Ok(())
+}
+
+/// A row is a line. Values beyond its properties are ignored.
+struct TextRows<'a> {
+    lines: Lines<'a>,
+    line: Scanner<'a>,
+}
+
+impl<'a> TextRows<'a> {
+    fn new(bytes: &'a [u8], start: usize) -> Self {
+        Self { lines: Lines::new(bytes, start..bytes.len()), line: Scanner::new(bytes, start..start) }
+    }
+
+    #[inline(always)]
+    fn next_line(&mut self) -> Option<Scanner<'a>> {
+        self.lines.find(|&(mut line)| line.has_more() && !line.remaining().starts_with(b"comment"))
+    }
+
+    fn skip_block(mut self, rows: usize) -> Option<usize> {
+        (0..rows).try_for_each(|_| self.next_line().map(drop))?;
+        Some(self.lines.offset())
+    }
+}
+
+impl Rows for TextRows<'_> {
+    #[inline(always)]
+    fn begin(&mut self) -> usize {
+        self.line = self.next_line().unwrap_or(self.line);
+        self.line.offset()
+    }
+
+    #[inline(always)]
+    fn value(&mut self, scalar: Scalar) -> Result<f64, Fault> {
+        if scalar.is_whole() { self.line.whole_number() } else { self.line.number() }
+    }
+}
+
+struct BinaryRows<'a, const BIG_ENDIAN: bool> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<const BIG_ENDIAN: bool> BinaryRows<'_, BIG_ENDIAN> {
+    /// The next value's bytes, least significant first.
+    #[inline(always)]
+    fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
+        let mut bytes: [u8; N] = *self.bytes.get(self.at..)?.first_chunk()?;
+        if BIG_ENDIAN {
+            bytes.reverse();
+        }
+        self.at += N;
+        Some(bytes)
+    }
+
+    #[inline(always)]
+    fn try_value(&mut self, scalar: Scalar) -> Option<f64> {
+        Some(match scalar {
+            Scalar::I8 => i8::from_le_bytes(self.take()?).into(),
+            Scalar::U8 => u8::from_le_bytes(self.take()?).into(),
+            Scalar::I16 => i16::from_le_bytes(self.take()?).into(),
+            Scalar::U16 => u16::from_le_bytes(self.take()?).into(),
+            Scalar::I32 => i32::from_le_bytes(self.take()?).into(),
+            Scalar::U32 => u32::from_le_bytes(self.take()?).into(),
+            Scalar::I64 => i64::from_le_bytes(self.take()?) as f64,
+            Scalar::U64 => u64::from_le_bytes(self.take()?) as f64,
+            Scalar::F32 => f32::from_le_bytes(self.take()?).into(),
+            Scalar::F64 => f64::from_le_bytes(self.take()?),
+        })
+    }
+
+    fn skip_block(mut self, element: &Element, rows: usize) -> Option<usize> {
+        let start = self.at;
+        // Where the first row's lengths lie within it.
+        let mut lengths = Vec::new();
+        self.skip_row(element, |at, scalar| lengths.extend(at - start..at - start + scalar.size()))?;
+        let stride = self.at - start;
+        // If every row repeats those lengths, as rows of triangles do, none need be followed to find the next.
+        let block = stride.checked_mul(rows).and_then(|length| self.bytes[start..].get(..length));
+        let is_uniform =
+            |block: &[u8]| lengths.iter().all(|&at| block[at..].iter().step_by(stride).all(|&b| b == block[at]));
+        if block.is_some_and(is_uniform) {
+            return Some(start + stride * rows);
+        }
+        (1..rows).try_for_each(|_| self.skip_row(element, |_, _| {}))?;
+        Some(self.at)
+    }
+
+    #[inline(always)]
+    fn skip_row(&mut self, element: &Element, mut see_length: impl FnMut(usize, Scalar)) -> Option<()> {
+        for property in &element.properties {
+            let mut count = 1;
+            if let Some(length) = property.length {
+                see_length(self.at, length);
+                count = self.try_value(length)? as usize;
+            }
+            self.at = self.at.checked_add(count.checked_mul(property.value.size())?)?;
+        }
+        (self.at <= self.bytes.len()).then_some(())
+    }
+}
+
+impl<const BIG_ENDIAN: bool> Rows for BinaryRows<'_, BIG_ENDIAN> {
+    #[inline(always)]
+    fn begin(&mut self) -> usize {
+        self.at
+    }
+
+    #[inline(always)]
+    fn value(&mut self, scalar: Scalar) -> Result<f64, Fault> {
+        self.try_value(scalar).ok_or_else(|| Fault::new(self.at, "the file is cut short"))
+    }
+}
