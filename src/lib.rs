@@ -1,8 +1,12 @@
 //! A fast CPU rasterizer that gives the same pixels on every machine.
 
+pub mod simd;
+
 pub mod transform;
 
 pub mod texture;
+
+pub mod pipeline;
 
 pub mod scene;
 
@@ -18,5 +22,7 @@ pub mod golden;
 
 #[cfg(feature = "window")]
 pub mod window;
+
+pub mod prelude;
 
 pub use {glam, image};

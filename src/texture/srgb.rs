@@ -1,4 +1,6 @@
-//! The sRGB transfer function (IEC 61966-2-1), one value at a time.
+//! The sRGB transfer function (IEC 61966-2-1).
+
+use crate::simd::{Block, F32, I32};
 
 /// Linear light from an sRGB value, both 0 to 1.
 pub fn linear_from_srgb(encoded: f32) -> f32 {
@@ -17,4 +19,19 @@ pub fn linear_from_srgb8() -> &'static [f32; 256] {
     static TABLE: std::sync::LazyLock<[f32; 256]> =
         std::sync::LazyLock::new(|| std::array::from_fn(|level| linear_from_srgb(level as f32 / 255.0)));
     &TABLE
+}
+
+/// 8-bit sRGB levels from linear light, within 0.12 of a level before rounding. NaN gives 0.
+#[inline(always)]
+pub(crate) fn encode_srgb8<B: Block>(linear: F32<B>) -> I32<B> {
+    // The power splits into a table for the exponent and a cubic for the mantissa. The table holds
+    // 255 × 1.055 × 2^(e / 2.4) for e from -8 to -1, where the biased exponent's low three bits find it.
+    const POWERS: [f32; 8] = [35.627_758, 47.557_35, 63.481_445, 84.737_564, 113.111_08, 150.985_18, 201.541_03, 26.690_66];
+    let linear = linear.max(0.0);
+    let bits = linear.clamp(1.0 / 256.0, 1f32.next_down()).to_bits();
+    let mantissa = F32::from_bits((bits & 0x007f_ffff) | 0x3f80_0000);
+    let root = mantissa.polynomial([0.457_815_77, 0.695_530_95, -0.178_061_54, 0.024_788_31]);
+    let curve = F32::lookup8(&POWERS, bits >> 23) * root + (0.5 - 255.0 * 0.055);
+    // The straight toe touches the curve, and lies above it everywhere else.
+    curve.min(linear * (255.0 * 12.92) + 0.5).truncate()
 }

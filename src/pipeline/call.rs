@@ -1,0 +1,148 @@
+//! A recorded draw, with what its state implies worked out once.
+
+use super::clusters::CLUSTER_SIZE;
+use super::framebuffer::check_size;
+use super::geometry::{Lattice, Rect, Screen};
+use super::shader::{Kinds, Program};
+use super::tile::id;
+use super::{Clusters, ColorMask, DepthBias, DepthTest, Draw, Framebuffer, PipelineError, State, Topology};
+use crate::transform::Viewport;
+
+/// What becomes of the samples that pass a draw's tests.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Paint {
+    /// Only depth and stencil change.
+    Nothing,
+    /// They note their primitive, and are shaded later if they still show.
+    Later,
+    /// They are shaded and blended at once.
+    Now,
+    /// They are kept as layers, to be blended from back to front.
+    Sorted,
+}
+
+pub struct Call<'a> {
+    pub program: Box<dyn Program + 'a>,
+    pub topology: Topology,
+    /// In the clusters' order, if there are clusters.
+    pub indices: Option<&'a [u32]>,
+    pub clusters: Option<&'a Clusters>,
+    pub vertices: u32,
+    pub primitives: u32,
+    pub instances: u32,
+    pub state: State,
+    pub screen: Screen,
+    /// The pixels that it may touch.
+    pub bounds: Rect,
+    /// Whether those end inside a cell, so that cells must be masked.
+    pub cuts_cells: bool,
+    pub discards: bool,
+    pub paint: Paint,
+    /// Whether its primitives can be drawn in any order, since the nearest and then the earliest always wins.
+    pub reorders: bool,
+    /// The first call of its run: consecutive calls that are reordered together, or sorted together.
+    pub run: u32,
+    /// Binning work, in clusters or their equal, that comes before this call.
+    pub first_unit: u64,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(program: Box<dyn Program + 'a>, writes: Kinds, discards: bool, draw: &Draw<'a>, frame: &Framebuffer) -> Result<Self, PipelineError> {
+        let primitives = draw.primitives()?;
+        let mut state = draw.state;
+        let whole = Viewport::new(frame.width(), frame.height());
+        let viewport = state.viewport.unwrap_or(whole);
+        check_size("viewport", viewport.width, viewport.height)?;
+        if viewport.x.max(viewport.y) > Framebuffer::LONGEST_SIDE {
+            return Err(PipelineError::ViewportOrigin { x: viewport.x, y: viewport.y });
+        }
+        for (what, value) in [("point size", state.point_size), ("line width", state.line_width)] {
+            if !(value > 0.0 && value <= State::WIDEST) {
+                return Err(PipelineError::Width { what, value });
+            }
+        }
+        if let Some(clusters) = draw.clusters {
+            clusters.check(draw.topology, primitives)?;
+        }
+
+        let bounds = Rect::from(whole).within(viewport.into()).within(state.scissor.unwrap_or(whole).into());
+        let cell = Lattice::new(frame.samples).cell_pixels() as i32;
+        let cuts = |axis: usize| bounds.min[axis] % cell != 0 || bounds.max[axis] % cell != 0 && bounds.max[axis] < frame.size[axis] as i32;
+
+        state.depth_write &= !state.sorted;
+        let paint = match state {
+            _ if writes == Kinds::NONE || state.color_mask == ColorMask::NONE => Paint::Nothing,
+            State { sorted: true, .. } => Paint::Sorted,
+            State { blend: None, color_mask: ColorMask::ALL, .. } => Paint::Later,
+            _ => Paint::Now,
+        };
+        let reorders = state.depth_test == DepthTest::Nearer
+            && state.depth_write
+            && state.stencil.is_none()
+            && (paint == Paint::Later || frame.attachments.is_empty());
+        let clusters = draw.clusters.filter(|_| reorders);
+        Ok(Self {
+            program,
+            topology: clusters.map_or(draw.topology, Clusters::topology),
+            indices: clusters.map_or(draw.indices, |clusters| Some(clusters.indices())),
+            clusters,
+            vertices: draw.count as u32,
+            primitives,
+            instances: draw.instances as u32,
+            state,
+            screen: Screen::new(viewport),
+            bounds,
+            cuts_cells: cuts(0) || cuts(1),
+            discards,
+            paint,
+            reorders,
+            run: 0,
+            first_unit: 0,
+        })
+    }
+
+    /// Takes its place in the pass, as call number `index`.
+    pub fn follow(&mut self, previous: Option<&Call>, index: usize) {
+        self.run = index as u32;
+        let Some(previous) = previous else { return };
+        self.first_unit = previous.first_unit + previous.units();
+        let reordered_together = self.reorders
+            && previous.reorders
+            && (self.bounds, self.state.depth_bias) == (previous.bounds, previous.state.depth_bias)
+            && !index.is_multiple_of(id::SLOTS);
+        if reordered_together || (self.paint, previous.paint) == (Paint::Sorted, Paint::Sorted) {
+            self.run = previous.run;
+        }
+    }
+
+    pub fn units_per_instance(&self) -> u64 {
+        self.primitives.div_ceil(CLUSTER_SIZE as u32).into()
+    }
+
+    pub fn units(&self) -> u64 {
+        self.units_per_instance() * u64::from(self.instances)
+    }
+
+    pub fn tests_depth(&self) -> bool {
+        !matches!(self.state.depth_test, DepthTest::Always | DepthTest::Never)
+    }
+
+    /// Whether coverage goes straight to the depth buffer, with nothing else to test.
+    pub fn is_direct(&self) -> bool {
+        self.reorders && !self.discards && !self.cuts_cells
+    }
+
+    /// Whether a sample behind the stored depth has no effect.
+    pub fn skips_hidden(&self) -> bool {
+        matches!(self.state.depth_test, DepthTest::Nearer | DepthTest::NearerOrEqual) && self.state.stencil.is_none()
+    }
+
+    pub fn is_biased(&self) -> bool {
+        self.state.depth_bias != DepthBias::default()
+    }
+
+    /// The place in submission order of the primitive that is stored as `number`.
+    pub fn original_number(&self, number: u32) -> u32 {
+        self.clusters.map_or(number, |clusters| clusters.original_number(number))
+    }
+}

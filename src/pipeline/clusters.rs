@@ -1,0 +1,164 @@
+//! Primitives grouped by place, so that whole groups can be skipped.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::geometry::corner_elements;
+use super::{Draw, PipelineError, Topology};
+use crate::simd::Row;
+use crate::simd::levels::Baseline;
+
+pub(super) const CLUSTER_SIZE: usize = 64;
+/// Smaller sorts stay on one thread.
+const PARALLEL_SORT: usize = 1 << 13;
+
+/// The bounds of 16 clusters.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Bounds {
+    pub centre: [Row; 3],
+    pub half_size: [Row; 3],
+    /// A cone that holds every face's normal: its axis, and the cosine and sine of its half angle.
+    pub axis: [Row; 3],
+    pub cone: [Row; 2],
+    /// One over the least inradius of a triangle; infinite if the cone is of no use.
+    pub thinness: Row,
+}
+
+/// A draw's primitives in compact groups, with each group's bounds.
+///
+/// With them, a pass skips groups that are out of view, that face away or that are hidden, and draws the rest from
+/// front to back. No pixel changes. Making them costs several frames' time, so they pay for meshes that are drawn
+/// many times.
+#[derive(Clone, Debug)]
+pub struct Clusters {
+    corners: usize,
+    indices: Vec<u32>,
+    original_numbers: Vec<u32>,
+    pub(super) bounds: Vec<Bounds>,
+    /// The greatest magnitude of each coordinate, which bounds rounding errors.
+    pub(super) reach: Vec3,
+    pub(super) has_cones: bool,
+}
+
+impl Clusters {
+    /// Groups the primitives of `draw`, whose vertices lie at `positions`.
+    pub fn new(draw: &Draw, positions: &[Vec3]) -> Result<Self, PipelineError> {
+        let (corners, listed) = (draw.topology.corners(), list_vertices(draw)?);
+        if let Some(&index) = listed.par_iter().with_min_len(PARALLEL_SORT).max().filter(|&&index| index as usize >= positions.len()) {
+            return Err(PipelineError::IndexOutOfRange { index, len: positions.len() });
+        }
+        let mut order: Vec<(Vec3, u32)> = (listed.par_chunks(corners).with_min_len(PARALLEL_SORT).enumerate())
+            .map(|(number, vertices)| (vertices.iter().map(|&vertex| positions[vertex as usize]).sum(), number as u32))
+            .collect();
+        split(&mut order);
+        let original_numbers: Vec<u32> = order.into_iter().map(|(_, number)| number).collect();
+        let mut indices = vec![0; listed.len()];
+        (indices.par_chunks_mut(corners).zip(&original_numbers).with_min_len(PARALLEL_SORT))
+            .for_each(|(vertices, &number)| vertices.copy_from_slice(&listed[number as usize * corners..][..corners]));
+
+        let bounds: Vec<Bounds> = (indices.par_chunks(16 * CLUSTER_SIZE * corners).with_min_len(4))
+            .map(|block| measure_block(block, corners, positions))
+            .collect();
+        let reach = Vec3::from_array([0, 1, 2].map(|axis| {
+            let lanes = bounds.iter().flat_map(|block| block.centre[axis].floats().iter().zip(block.half_size[axis].floats()));
+            lanes.map(|(centre, half)| centre.abs() + half).fold(0.0, f32::max)
+        }));
+        let has_cones = bounds.iter().flat_map(|block| block.thinness.floats()).any(|thinness| thinness.is_finite());
+        Ok(Self { corners, indices, original_numbers, bounds, reach, has_cones })
+    }
+
+    pub(super) fn check(&self, topology: Topology, primitives: u32) -> Result<(), PipelineError> {
+        let (clustered, drawn) = (self.indices.len(), primitives as usize * topology.corners());
+        if clustered == drawn && self.corners == topology.corners() { Ok(()) } else { Err(PipelineError::ClusterMismatch { clustered, drawn }) }
+    }
+
+    pub(super) fn topology(&self) -> Topology {
+        [Topology::Points, Topology::Lines, Topology::Triangles][self.corners - 1]
+    }
+
+    pub(super) fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    pub(super) fn original_number(&self, number: u32) -> u32 {
+        self.original_numbers[number as usize]
+    }
+}
+
+/// Every primitive's vertices in turn.
+fn list_vertices<'a>(draw: &Draw<'a>) -> Result<std::borrow::Cow<'a, [u32]>, PipelineError> {
+    let (primitives, corners) = (draw.primitives()? as usize, draw.topology.corners());
+    if let (Topology::Points | Topology::Lines | Topology::Triangles, Some(indices)) = (draw.topology, draw.indices) {
+        return Ok(indices.into());
+    }
+    let count = primitives * corners;
+    i32::try_from(count).map_err(|_| PipelineError::TooMany { count, what: "clustered vertices" })?;
+    let mut listed = Vec::with_capacity(count);
+    for first in (0..primitives).step_by(16) {
+        let numbers = Row::LANES.int::<Baseline>() + first as i32;
+        let elements = corner_elements(draw.topology, draw.count as u32, numbers).map(|element| element.row());
+        for lane in 0..16.min(primitives - first) {
+            let elements = elements[..corners].iter().map(|row| row.0[lane] as u32);
+            listed.extend(elements.map(|element| draw.indices.map_or(element, |indices| indices[element as usize])));
+        }
+    }
+    Ok(listed.into())
+}
+
+/// Halves the primitives across their longest side, again and again, always at a cluster's boundary.
+fn split(primitives: &mut [(Vec3, u32)]) {
+    if primitives.len() <= CLUSTER_SIZE {
+        // The file's own order is likely to be the vertices' order in memory.
+        return primitives.sort_unstable_by_key(|&(_, number)| number);
+    }
+    let some = primitives.iter().step_by(primitives.len().div_ceil(256) | 1);
+    let (low, high) = some.fold((Vec3::MAX, Vec3::MIN), |(low, high), &(at, _)| (low.min(at), high.max(at)));
+    let (axis, middle) = ((high - low).max_position(), primitives.len().div_ceil(2 * CLUSTER_SIZE) * CLUSTER_SIZE);
+    primitives.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+    let (first, second) = primitives.split_at_mut(middle);
+    if middle > PARALLEL_SORT {
+        rayon::join(|| split(first), || split(second));
+    } else {
+        split(first);
+        split(second);
+    }
+}
+
+fn measure_block(indices: &[u32], corners: usize, positions: &[Vec3]) -> Bounds {
+    let mut columns = [[0.0; 16]; 12];
+    columns[11] = [f32::INFINITY; 16];
+    for (lane, cluster) in indices.chunks(CLUSTER_SIZE * corners).enumerate() {
+        // A primitive with a corner that is not finite is never drawn.
+        let points = cluster.iter().map(|&vertex| positions[vertex as usize]).filter(|point| point.is_finite());
+        let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)));
+        let centre = low / 2.0 + high / 2.0;
+        let half_size = (high - centre).max(centre - low).max(Vec3::ZERO);
+        let cone = if corners == 3 { normal_cone(cluster.as_chunks().0, positions) } else { None };
+        let values = centre.to_array().into_iter().chain(half_size.to_array()).chain(cone.into_iter().flatten());
+        columns.iter_mut().zip(values).for_each(|(column, value)| column[lane] = value);
+    }
+    bytemuck::cast(columns.map(Row::from_floats))
+}
+
+/// The axis, cosine, sine and thinness of [`Bounds`], if the faces all lean one way.
+fn normal_cone(triangles: &[[u32; 3]], positions: &[Vec3]) -> Option<[f32; 6]> {
+    let (mut normals, mut count, mut thinness) = ([DVec3::ZERO; CLUSTER_SIZE], 0, 0f64);
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize].as_dvec3());
+        // With two corners in one place it covers nothing, however it is rounded.
+        if a != b && b != c && c != a {
+            let normal = (b - a).cross(c - a);
+            let inverse_length = 1.0 / normal.length();
+            thinness = thinness.max((a.distance(b) + b.distance(c) + c.distance(a)) * inverse_length);
+            normals[count] = normal * inverse_length;
+            count += 1;
+        }
+    }
+    let normals = &normals[..count];
+    let (low, high) = normals.iter().fold((DVec3::ONE, -DVec3::ONE), |(low, high), &normal| (low.min(normal), high.max(normal)));
+    let axis = (low + high).try_normalize().filter(|_| normals.iter().all(|normal| normal.is_finite()))?;
+    let cosine = normals.iter().map(|normal| normal.dot(axis)).fold(1.0, f64::min) - 1e-5;
+    (cosine > 0.05).then(|| [axis.x, axis.y, axis.z, cosine, (1.0 - cosine * cosine).sqrt(), thinness].map(|value| value as f32))
+}

@@ -1,0 +1,104 @@
+//! Points and lines as pairs of triangles, so that one rasterizer draws everything.
+
+use super::assemble::{Primitives, Target};
+use super::clip;
+use super::queue::{Queue, Triangles, doubled_area};
+use super::screen::{Projected, SUBPIXEL_BITS, snap};
+use super::vertices::clip_position;
+use crate::pipeline::shader::ClipCorners;
+use crate::simd::{Block, F32, I32, InstructionSet, Mask, bits_of, dispatch};
+
+const PIXEL: i32 = 1 << SUBPIXEL_BITS;
+const HALF: i32 = PIXEL / 2;
+
+pub fn points(set: InstructionSet, target: &Target, primitives: &Primitives, positions: &ClipCorners, queue: &mut Queue) {
+    dispatch!(set, B => {
+        let centre = target.call.screen.project::<B>(clip_position(&positions[0]));
+        let (live, size) = (primitives.live() & centre.inside, target.call.state.point_size);
+        if size == 1.0 && !target.lattice.multisampled {
+            // The square holds just one pixel's centre, and so does this one small triangle.
+            let corner = Projected { x: ((centre.x - 1) & -PIXEL) + HALF / 2, y: ((centre.y - 1) & -PIXEL) + HALF / 2, ..centre };
+            let corners = [corner, moved(corner, (3 * HALF / 2).into(), 0.into()), moved(corner, 0.into(), (3 * HALF / 2).into())];
+            let triangles = Triangles::new(corners, primitives.numbers.int(), primitives.instances.int(), target.tag.into());
+            target.enqueue(&triangles, live, queue);
+        } else {
+            let (half, zero) = (I32::splat((size * HALF as f32 + 0.5) as i32), I32::splat(0));
+            enqueue_bands(target, primitives, [moved(centre, -half, zero), moved(centre, half, zero)], [zero, half], live, queue);
+        }
+    });
+}
+
+pub fn lines(set: InstructionSet, target: &Target, primitives: &Primitives, positions: &mut ClipCorners, queue: &mut Queue) {
+    dispatch!(set, B => {
+        let screen = &target.call.screen;
+        let mut ends = [screen.project::<B>(clip_position(&positions[0])), screen.project(clip_position(&positions[1]))];
+        let mut live = primitives.live::<B>().bits();
+        let cut = live & !(ends[0].inside & ends[1].inside).bits();
+        if cut != 0 {
+            for lane in bits_of(cut) {
+                live ^= u16::from(!clip::line(screen, positions, lane)) << lane;
+            }
+            ends = [screen.project_clipped(clip_position(&positions[0])), screen.project_clipped(clip_position(&positions[1]))];
+        }
+        let (live, width) = (Mask::from_bits(live) & ends[0].inside & ends[1].inside, target.call.state.line_width);
+        let (ends, across) = if target.lattice.multisampled { rectangle(ends, width) } else { staircase(ends, width) };
+        enqueue_bands(target, primitives, ends, across, live, queue);
+    });
+}
+
+#[inline(always)]
+fn moved<B: Block>(vertex: Projected<B>, right: I32<B>, down: I32<B>) -> Projected<B> {
+    Projected { x: vertex.x + right, y: vertex.y + down, ..vertex }
+}
+
+/// A line's ends, and the offset from its middle to its side.
+type Band<B> = ([Projected<B>; 2], [I32<B>; 2]);
+
+#[inline(always)]
+fn rectangle<B: Block>(ends: [Projected<B>; 2], width: f32) -> Band<B> {
+    let (x, y) = ((ends[1].x - ends[0].x).to_f32(), (ends[1].y - ends[0].y).to_f32());
+    let scale = width * HALF as f32 / (x * x + y * y).max(1.0).sqrt();
+    (ends, [snap(-y * scale, 0), snap(x * scale, 0)])
+}
+
+/// OpenGL's diamond-exit rule: a band of whole pixels across the shorter axis, with one step along the longer axis
+/// for each pixel whose diamond the line leaves.
+#[inline(always)]
+fn staircase<B: Block>(mut ends: [Projected<B>; 2], width: f32) -> Band<B> {
+    let (x, y) = ((ends[1].x - ends[0].x).to_f32(), (ends[1].y - ends[0].y).to_f32());
+    let level = x.abs().ge(y.abs());
+    let (along, across) = (level.select(x, y), level.select(y, x));
+    let slope = across / along.eq(0.0).select(F32::splat(1.0), along);
+    for end in &mut ends {
+        // An end inside a diamond goes back to where the line entered that pixel: the first is drawn, the last not.
+        let (within_x, within_y) = (end.x & (PIXEL - 1), end.y & (PIXEL - 1));
+        let in_diamond = ((within_x - HALF).to_f32().abs() + (within_y - HALF).to_f32().abs()).lt(HALF as f32);
+        let within = level.select(within_x, within_y);
+        let shift = in_diamond.select(along.lt(0.0).select(PIXEL - within, -within), I32::splat(0));
+        let drift = snap(shift.to_f32() * slope, 0);
+        *end = moved(*end, level.select(shift, drift), level.select(drift, shift));
+    }
+    let (half, zero) = (I32::splat(((width + 0.5) as i32).max(1) * HALF), I32::splat(0));
+    (ends, [level.select(zero, half), level.select(half, zero)])
+}
+
+/// Queues each band's two triangles next to each other, which keeps the primitives in order.
+#[inline(always)]
+fn enqueue_bands<B: Block>(target: &Target, primitives: &Primitives, ends: [Projected<B>; 2], [right, down]: [I32<B>; 2], live: Mask<B>, queue: &mut Queue) {
+    let (start, finish) = (moved(ends[0], -right, -down), moved(ends[1], right, down));
+    let sides = [moved(ends[0], right, down), moved(ends[1], -right, -down)];
+    let corners = [interleave(start, start), interleave(sides[0], sides[1]), interleave(finish, finish)];
+    let (numbers, instances) = (primitives.numbers.int::<B>(), primitives.instances.int::<B>());
+    let live = live.select(I32::splat(1), I32::splat(0));
+    let (numbers, instances, live) = (numbers.interleave(numbers), instances.interleave(instances), live.interleave(live));
+    for half in 0..2 {
+        let triangles = Triangles::new([corners[0][half], corners[1][half], corners[2][half]], numbers[half], instances[half], target.tag.into());
+        target.enqueue(&triangles, live[half].eq(1) & !doubled_area(triangles.x, triangles.y).eq(0.0), queue);
+    }
+}
+
+#[inline(always)]
+fn interleave<B: Block>(a: Projected<B>, b: Projected<B>) -> [Projected<B>; 2] {
+    let (x, y, depth) = (a.x.interleave(b.x), a.y.interleave(b.y), a.depth.to_bits().interleave(b.depth.to_bits()));
+    [Projected { x: x[0], y: y[0], depth: F32::from_bits(depth[0]), ..a }, Projected { x: x[1], y: y[1], depth: F32::from_bits(depth[1]), ..a }]
+}

@@ -1,0 +1,22 @@
+//! From primitives to triangles on the sub-pixel grid, and from those to tiles.
+//!
+//! Bins hold only primitives' numbers. A tile runs the same assembly again for what is in its bin, which costs less
+//! than carrying vertices through memory, and lets it skip hidden clusters before any vertex is touched.
+
+mod assemble;
+mod bin;
+mod clip;
+mod cull;
+mod expand;
+mod queue;
+mod screen;
+mod tiling;
+mod vertices;
+
+pub use assemble::{Assembler, Numbers};
+pub use bin::{Binner, Item};
+pub use clip::corner as clip_corner;
+pub use queue::{Queue, Triangles, doubled_area};
+pub use screen::{Lattice, Rect, SUBPIXEL_BITS, Screen};
+pub use tiling::Tiling;
+pub use vertices::{BLOCKS, clip_position, corner_elements, find_corners};

@@ -1,0 +1,37 @@
+//! The rasterizer: shaders and draws in, pixels out. It knows nothing of scenes or files.
+//!
+//! Record draws in a [`Pass`] over a [`Framebuffer`], then [`finish`](Pass::finish) it. Each draw pairs a
+//! [`Shader`] with a [`Draw`], which holds the indices and the fixed-function [`State`].
+//!
+//! A pass runs in two parallel phases, on the rayon pool that is current:
+//!
+//! 1. `geometry` finds the tiles that each cluster or primitive can touch, and notes only its number there.
+//! 2. `tile` assembles, clips, rasterizes, shades, blends and resolves one tile at a time, in cache.
+//!
+//! The picture is always that of drawing every primitive in order, on every CPU and with any number of threads.
+
+mod blend;
+mod call;
+mod clusters;
+mod draw;
+mod error;
+mod framebuffer;
+mod geometry;
+mod pass;
+mod profile;
+mod schedule;
+mod shader;
+mod state;
+mod tile;
+
+pub use blend::{Blend, BlendComponent, BlendFactor, BlendOperation};
+pub use clusters::Clusters;
+pub use draw::{Draw, Topology};
+pub use error::PipelineError;
+pub use framebuffer::{Format, Framebuffer, Samples, Tuning};
+pub use pass::Pass;
+pub use profile::Profile;
+pub use shader::{
+    Attribute, Derivatives, Flat, Fragment, FragmentDepth, Output, Shader, VaryingReader, VaryingWriter, Varyings, Vertex,
+};
+pub use state::{ColorMask, Cull, DepthBias, DepthTest, State, Stencil, StencilFace, StencilOp, StencilTest, Winding};

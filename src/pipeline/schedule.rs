@@ -1,0 +1,182 @@
+//! Runs a pass: all threads bin, then all threads draw tiles.
+//!
+//! Threads take work from one counter a phase, and own all the memory that they write.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::call::{Call, Paint};
+use super::framebuffer::Stored;
+use super::geometry::{Binner, Lattice, Tiling};
+use super::pass::Clears;
+use super::profile::Stopwatch;
+use super::tile::{Regions, Tile};
+use super::{Format, Framebuffer, PipelineError, Profile};
+use crate::simd::{Grid, InstructionSet, Row};
+
+/// Less binning work than this is not worth waking another thread for.
+const LEAST_CHUNK_UNITS: u64 = 32;
+const MOST_CHUNK_UNITS: u64 = 2048;
+
+/// What every stage of a pass reads.
+pub struct Context<'a> {
+    pub set: InstructionSet,
+    pub lattice: Lattice,
+    pub tiling: Tiling,
+    pub calls: &'a [Call<'a>],
+    pub formats: &'a [Format],
+    pub clears: &'a Clears,
+    pub stored: Stored,
+    pub colors_are_stored: bool,
+    pub uses_stencil: bool,
+    pub profile: bool,
+    /// The first fetch that was out of range.
+    pub fault: OnceLock<PipelineError>,
+}
+
+/// Each thread's working memory, kept from pass to pass.
+#[derive(Default)]
+pub struct Workers {
+    binners: Vec<Binner>,
+    tiles: Vec<Option<Box<Tile>>>,
+}
+
+impl Workers {
+    pub fn profile(&self) -> Profile {
+        let stopwatches = self.binners.iter().map(|binner| &binner.stopwatch);
+        let mut total = Profile::default();
+        for Stopwatch { profile, .. } in stopwatches.chain(self.tiles.iter().flatten().map(|tile| &tile.stopwatch)) {
+            total += *profile;
+        }
+        total
+    }
+}
+
+pub fn run(frame: &mut Framebuffer, clears: &Clears, calls: &[Call]) -> Result<(), PipelineError> {
+    let threads = rayon::current_num_threads();
+    let (lattice, stored) = (Lattice::new(frame.samples), frame.stored());
+    let tiling = choose_tiling(frame.size, lattice, calls, threads);
+    let [width, height] = frame.size.map(|side| side as usize);
+    let (cells, cell_bytes) = ([width, height].map(|side| side.div_ceil(lattice.cell_pixels())), stored.rows_per_cell() * size_of::<Row>());
+    if cell_bytes > 0 && frame.stored_samples.is_none() {
+        frame.stored_samples = Some(frame.allocate(cells[0] * cell_bytes, cells[1])?);
+    }
+    let formats: Vec<_> = frame.attachments.iter().map(|attachment| attachment.format).collect();
+    let context = Context {
+        set: frame.tuning.instruction_set,
+        lattice,
+        tiling,
+        calls,
+        formats: &formats,
+        clears,
+        stored,
+        colors_are_stored: std::mem::replace(&mut frame.colors_are_stored, stored.colors > 0),
+        uses_stencil: stored.stencil || calls.iter().any(|call| call.state.stencil.is_some()),
+        profile: frame.tuning.profile,
+        fault: OnceLock::new(),
+    };
+
+    let (tile_cells, tile_pixels) = (tiling.cells(), tiling.cells() * lattice.cell_pixels());
+    let grids = Grids {
+        attachments: (frame.attachments.iter_mut())
+            .map(|attachment| {
+                let bytes = attachment.format.bytes();
+                Grid::new(&mut attachment.bytes, attachment.stride, [width * bytes, height], [tile_pixels * bytes, tile_pixels])
+            })
+            .collect(),
+        stored: frame.stored_samples.as_deref_mut().map(|bytes| {
+            let stride = cells[0] * cell_bytes;
+            Grid::new(bytes, stride, [stride, cells[1]], [tile_cells * cell_bytes, tile_cells])
+        }),
+    };
+
+    let workers = &mut frame.workers;
+    workers.binners.resize_with(threads, Binner::default);
+    workers.tiles.resize_with(threads, Option::default);
+    let mut parts = vec![[0..tiling.columns, 0..tiling.rows]];
+    while let Some(part) = parts.pop() {
+        // A single tile cannot be split, so it takes what it needs.
+        let budget = if part[0].len() * part[1].len() == 1 { usize::MAX } else { frame.tuning.bin_budget };
+        match bin(&context, &part, budget, &mut workers.binners) {
+            Some(binners) => draw_tiles(&context, &part, binners, &grids, &mut workers.tiles),
+            None => parts.extend(halves(part)),
+        }
+    }
+    context.fault.into_inner().map_or(Ok(()), Err)
+}
+
+/// Columns and rows of tiles.
+type Part = [Range<usize>; 2];
+
+struct Grids<'a> {
+    attachments: Vec<Grid<'a>>,
+    stored: Option<Grid<'a>>,
+}
+
+/// Large tiles repeat less geometry; small ones keep more in cache and share out better. No bit depends on the choice.
+fn choose_tiling(size: [u32; 2], lattice: Lattice, calls: &[Call], threads: usize) -> Tiling {
+    if let Ok(shift) = std::env::var("TILE") {
+        return Tiling::new(size, lattice, shift.parse().unwrap());
+    }
+    let blends = calls.iter().any(|call| matches!(call.paint, Paint::Now | Paint::Sorted));
+    let largest = if blends { Tiling::LARGEST_SHIFT - 1 } else { Tiling::LARGEST_SHIFT };
+    let mut choices = (Tiling::SMALLEST_SHIFT..=largest).rev().map(|shift| Tiling::new(size, lattice, shift));
+    choices.find(|tiling| tiling.count() >= 8 * threads).unwrap_or(Tiling::new(size, lattice, Tiling::SMALLEST_SHIFT))
+}
+
+fn halves(part: Part) -> [Part; 2] {
+    let axis = usize::from(part[1].len() >= part[0].len());
+    let middle = part[axis].start + part[axis].len() / 2;
+    let [mut first, mut second] = [part.clone(), part];
+    (first[axis].end, second[axis].start) = (middle, middle);
+    [first, second]
+}
+
+/// Sorts the geometry into a part's tiles. Gives the binners that hold it, or `None` if it passes the budget.
+fn bin<'a>(context: &Context, part: &Part, budget: usize, binners: &'a mut [Binner]) -> Option<&'a [Binner]> {
+    let units = context.calls.last().map_or(0, |last| last.first_unit + last.units());
+    let chunk = (units / (8 * binners.len() as u64)).clamp(LEAST_CHUNK_UNITS, MOST_CHUNK_UNITS);
+    let needed = binners.len().min(units.div_ceil(chunk) as usize);
+    let (next, used, over_budget) = (AtomicU64::new(0), AtomicUsize::new(0), AtomicBool::new(false));
+    binners[..needed].par_iter_mut().with_max_len(1).for_each(|binner| {
+        binner.start(context, part);
+        loop {
+            let first = next.fetch_add(chunk, Relaxed);
+            if first >= units || over_budget.load(Relaxed) {
+                break;
+            }
+            let bytes = binner.bin(context, first..units.min(first + chunk), (first / chunk) as u32);
+            if used.fetch_add(bytes, Relaxed) + bytes > budget {
+                over_budget.store(true, Relaxed);
+            }
+        }
+        binner.finish();
+    });
+    if over_budget.into_inner() {
+        binners.iter_mut().for_each(Binner::release);
+        return None;
+    }
+    Some(&binners[..needed])
+}
+
+fn draw_tiles(context: &Context, part: &Part, binners: &[Binner], grids: &Grids, tiles: &mut [Option<Box<Tile>>]) {
+    // The heaviest go first, so that the last ones to finish are short.
+    let weight = |tile: usize| binners.iter().map(|binner| binner.bins[tile].items.len()).sum::<usize>();
+    let numbers = part[1].clone().flat_map(|row| part[0].clone().map(move |column| row * context.tiling.columns + column));
+    let mut order: Vec<_> = numbers.map(|tile| (Reverse(weight(tile).next_power_of_two() + weight(tile).min(1)), tile)).collect();
+    order.sort_unstable();
+    let (next, needed) = (AtomicUsize::new(0), tiles.len().min(order.len()));
+    tiles[..needed].par_iter_mut().with_max_len(1).for_each(|tile| {
+        while let Some(&(_, number)) = order.get(next.fetch_add(1, Relaxed)) {
+            let mut regions = Regions {
+                attachments: std::array::from_fn(|index| grids.attachments.get(index).map(|grid| grid.take(number))),
+                stored: grids.stored.as_ref().map(|grid| grid.take(number)),
+            };
+            tile.get_or_insert_default().draw(context, number, binners, &mut regions);
+        }
+    });
+}

@@ -1,0 +1,150 @@
+//! A fragment function's inputs and outputs, and the batch in memory that holds them.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::varyings::{MOST_FLATS, MOST_PLANES};
+use crate::pipeline::tile::id;
+use crate::simd::{F32, I32, Lanes, Mask, Row, Vec2x, Vec4x};
+
+/// A batch holds this many blocks of fragments: enough to pay for its calls, and few enough for the first cache.
+pub const BATCH_BLOCKS: usize = 16;
+pub const MOST_OUTPUTS: usize = 8;
+
+/// One value for each fragment of a batch. The spare row takes the overrun of packing, and staggers cache sets.
+pub type Column = [Row; BATCH_BLOCKS + 1];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Inputs {
+    /// Each fragment's primitive.
+    pub ids: Column,
+    /// Where each fragment is shaded.
+    pub x: Column,
+    pub y: Column,
+    /// The interpolated values and their derivatives. The first value is w.
+    pub values: [Column; MOST_PLANES],
+    pub dx: [Column; MOST_PLANES],
+    pub dy: [Column; MOST_PLANES],
+    pub flats: [Column; MOST_FLATS],
+}
+
+/// Fragments of one draw, packed side by side wherever in the tile they lie.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Batch {
+    pub inputs: Inputs,
+    /// Four channels for each attachment. An id, or the mask of a discard, takes the first.
+    pub outputs: [[Column; 4]; MOST_OUTPUTS],
+}
+
+/// One pixel of one primitive for each lane. Lanes are not neighbours on the screen.
+pub struct Fragment<'a, L: Lanes> {
+    pub(super) inputs: &'a Inputs,
+    pub(super) block: usize,
+    pub(super) lanes: PhantomData<L>,
+}
+
+impl<L: Lanes> Fragment<'_, L> {
+    /// The place in the frame, in pixels from the top left corner: the pixel's centre, or with several samples, a
+    /// covered sample if the triangle is too thin to be shaded outside itself.
+    #[inline(always)]
+    pub fn position(&self) -> Vec2x<L> {
+        Vec2x { x: F32::load(&self.inputs.x[self.block..]), y: F32::load(&self.inputs.y[self.block..]) }
+    }
+
+    /// Clip-space w: under a perspective projection, the distance along the camera's axis.
+    #[inline(always)]
+    pub fn w(&self) -> F32<L> {
+        F32::load(&self.inputs.values[0][self.block..])
+    }
+
+    /// Whether the primitive faces the viewer.
+    #[inline(always)]
+    pub fn front_facing(&self) -> Mask<L> {
+        (I32::load(&self.inputs.ids[self.block..]) & id::BACK).eq(0)
+    }
+}
+
+/// A list of outputs or attachments, each a colour or an id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Kinds {
+    pub count: usize,
+    pub ids: u32,
+}
+
+impl Kinds {
+    pub const NONE: Self = Self { count: 0, ids: 0 };
+    pub const COLOR: Self = Self { count: 1, ids: 0 };
+    pub const ID: Self = Self { count: 1, ids: 1 };
+
+    pub const fn then(self, next: Self) -> Self {
+        Self { count: self.count + next.count, ids: self.ids | next.ids << self.count }
+    }
+}
+
+impl fmt::Display for Kinds {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = (0..self.count).map(|index| if self.ids >> index & 1 == 1 { "id" } else { "colour" }).collect();
+        formatter.write_str(&names.join(", "))
+    }
+}
+
+/// What a fragment function returns: a colour, an id, a tuple with one for each attachment, or `()`.
+pub trait Output<L: Lanes> {
+    #[doc(hidden)]
+    const KINDS: Kinds;
+
+    #[doc(hidden)]
+    fn write(self, outputs: &mut [[Column; 4]], block: usize);
+}
+
+impl<L: Lanes> Output<L> for Vec4x<L> {
+    const KINDS: Kinds = Kinds::COLOR;
+
+    #[inline(always)]
+    fn write(self, outputs: &mut [[Column; 4]], block: usize) {
+        self.x.store(&mut outputs[0][0][block..]);
+        self.y.store(&mut outputs[0][1][block..]);
+        self.z.store(&mut outputs[0][2][block..]);
+        self.w.store(&mut outputs[0][3][block..]);
+    }
+}
+
+impl<L: Lanes> Output<L> for I32<L> {
+    const KINDS: Kinds = Kinds::ID;
+
+    #[inline(always)]
+    fn write(self, outputs: &mut [[Column; 4]], block: usize) {
+        self.store(&mut outputs[0][0][block..]);
+    }
+}
+
+impl<L: Lanes> Output<L> for () {
+    const KINDS: Kinds = Kinds::NONE;
+
+    #[inline(always)]
+    fn write(self, _: &mut [[Column; 4]], _: usize) {}
+}
+
+macro_rules! tuples {
+    ($first:ident) => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<L: Lanes, $first: Output<L>, $($rest: Output<L>),*> Output<L> for ($first, $($rest),*) {
+            const KINDS: Kinds = $first::KINDS$(.then($rest::KINDS))*;
+
+            #[inline(always)]
+            #[allow(non_snake_case, unused_parens, reason = "the parts are named after their types")]
+            fn write(self, outputs: &mut [[Column; 4]], block: usize) {
+                let ($first, $($rest),*) = self;
+                $first.write(outputs, block);
+                ($($rest),*).write(&mut outputs[$first::KINDS.count..], block);
+            }
+        }
+        tuples!($($rest)*);
+    };
+}
+
+tuples!(A B C D E F G H);

@@ -1,0 +1,112 @@
+//! How a tile's samples lie in memory.
+//!
+//! A tile is up to 32×32 cells of 16 samples. A *group* is 4×4 cells, so a set of groups is a `u64`. Places within a
+//! tile are in eighths of a pixel, with x in the low half of a word and y in the high half.
+
+use crate::pipeline::geometry::Lattice;
+use crate::simd::{Block, F32, I32, Row, Vec2x};
+
+/// Cells from one row to the next. The four spare ones keep a column's cells in different cache sets.
+pub const STRIDE: usize = 36;
+/// A power of two above any cell's number, so that a mask can stand in for a bounds check.
+pub const CELLS: usize = 2048;
+
+/// One value for each sample.
+pub type Plane = [Row; CELLS];
+
+/// A cell, the samples in it that one triangle or one draw covers, and the triangle's id if there is just one.
+#[derive(Clone, Copy, Default)]
+pub struct Run {
+    pub cell: u16,
+    pub mask: u16,
+    pub id: i32,
+}
+
+impl Run {
+    #[inline(always)]
+    pub fn cell(self) -> usize {
+        usize::from(self.cell) % CELLS
+    }
+}
+
+/// The groups that hold any of the cells from a first column and row to a last one.
+#[inline(always)]
+pub fn groups_over(cells: [u8; 4]) -> u64 {
+    let [left, top, right, bottom] = cells.map(|cell| u32::from(cell / 4 % 8));
+    let columns = (0xff << left) & (0xff >> (7 - right));
+    (0x0101_0101_0101_0101 * columns) & (u64::MAX << (8 * top)) & (u64::MAX >> (56 - 8 * bottom))
+}
+
+/// A group's first column and row of cells.
+#[inline(always)]
+pub fn group_corner(group: usize) -> [usize; 2] {
+    [group % 8 * 4, group / 8 % 8 * 4]
+}
+
+/// The cell at a place, 0 to 15 along the rows, in a group.
+#[inline(always)]
+pub fn cell_in_group(group: usize, place: usize) -> usize {
+    let [column, row] = group_corner(group);
+    (row + place / 4) * STRIDE + column + place % 4
+}
+
+/// Where cells and their lanes lie, for one number of samples.
+pub struct Places {
+    /// Each lane's sample, and the centre of its pixel, from the cell's corner.
+    pub samples: Row,
+    pub centres: Row,
+    /// Each cell's corner.
+    pub corners: [i32; CELLS],
+    /// The side of a cell, and how far its outermost samples lie inside it.
+    pub cell: i32,
+    pub inset: i32,
+}
+
+static PLACES: [Places; 2] = [Places::new(false), Places::new(true)];
+
+impl Places {
+    #[inline(always)]
+    pub fn of(lattice: Lattice) -> &'static Self {
+        &PLACES[usize::from(lattice.multisampled)]
+    }
+
+    const fn new(multisampled: bool) -> Self {
+        /// The standard pattern of Direct3D and Vulkan.
+        const FOUR_SAMPLES: [i32; 4] = [3 | 1 << 16, 7 | 3 << 16, 1 | 5 << 16, 5 | 7 << 16];
+        const CENTRE: i32 = 4 | 4 << 16;
+        let (cell, inset) = if multisampled { (16, 1) } else { (32, 4) };
+        let mut places = Self { samples: Row::ZERO, centres: Row::ZERO, corners: [0; CELLS], cell, inset };
+        let mut lane = 0;
+        while lane < 16 {
+            let (x, y) = if multisampled { (lane / 4 % 2, lane / 8) } else { (lane % 4, lane / 4) };
+            let pixel = 8 * (x | y << 16) as i32;
+            places.samples.0[lane] = pixel + if multisampled { FOUR_SAMPLES[lane % 4] } else { CENTRE };
+            places.centres.0[lane] = pixel + CENTRE;
+            lane += 1;
+        }
+        let mut index = 0;
+        while index < CELLS {
+            places.corners[index] = cell * ((index % STRIDE) | (index / STRIDE) << 16) as i32;
+            index += 1;
+        }
+        places
+    }
+}
+
+/// A tile's top left corner in the frame, in pixels.
+#[derive(Clone, Copy, Default)]
+pub struct Origin(pub [i32; 2]);
+
+impl Origin {
+    /// Places in the tile as exact pixel coordinates in the frame.
+    #[inline(always)]
+    pub fn pixels<B: Block>(self, places: I32<B>) -> Vec2x<B> {
+        // Floats from 2^20 up are an eighth apart, so a place becomes one by standing in the low bits.
+        const BASE: f32 = (1 << 20) as f32;
+        let bits = BASE.to_bits() as i32;
+        Vec2x {
+            x: F32::from_bits((places & 0xffff) | bits) - (BASE - self.0[0] as f32),
+            y: F32::from_bits((places >> 16) | bits) - (BASE - self.0[1] as f32),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Small triangles, set up 16 at a time.
+//!
+//! Each lane walks its triangle's box and lists the cells that it may touch. One flat loop then draws the list, with
+//! no branch that depends on a triangle's shape.
+
+use super::super::cells::{CELLS, Places, STRIDE};
+use super::super::visibility::Sink;
+use super::{EIGHTH_SHIFT, Settings, depth_offset};
+use crate::pipeline::DepthBias;
+use crate::pipeline::geometry::{BLOCKS, Lattice, SUBPIXEL_BITS, Triangles};
+use crate::simd::{Block, F32, I32, Mask, Row, parts};
+
+/// A small triangle's box is less than this many cells long, so its edges' slopes fit in 16 bits.
+const SIDE_IN_CELLS: usize = 10;
+const MOST_JOBS: usize = 16 * BLOCKS * (SIDE_IN_CELLS + 1) * (SIDE_IN_CELLS + 1);
+
+/// The length in sub-pixels that a small triangle stays under.
+#[inline(always)]
+pub fn longest_side(lattice: Lattice) -> i32 {
+    ((SIDE_IN_CELLS * lattice.cell_pixels()) << SUBPIXEL_BITS) as i32
+}
+
+type Column = [Row; BLOCKS];
+
+pub struct Batch {
+    pub ids: Column,
+    /// Each edge's `a` and `b` as halves, and its `c` at the tile's corner. Edge `i` lies opposite corner `i`.
+    slopes: [Column; 3],
+    offsets: [Column; 3],
+    /// Corner 0's depth, and what a unit of edges 1 and 2 adds to it.
+    depth: [Column; 3],
+    /// A triangle's index in the high half, and a cell in the low half.
+    jobs: Box<[i32; MOST_JOBS + 16]>,
+    len: usize,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        let column = [Row::ZERO; BLOCKS];
+        Self { ids: column, slopes: [column; 3], offsets: [column; 3], depth: [column; 3], jobs: bytemuck::zeroed_box(), len: 0 }
+    }
+}
+
+impl Batch {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    pub fn sort(&mut self) {
+        self.jobs[..self.len].sort_unstable();
+    }
+
+    /// Sets up the chosen triangles of a block, and lists their cells.
+    #[inline(always)]
+    pub fn add<B: Block>(&mut self, settings: &Settings, block: usize, triangles: &Triangles<B>, area: F32<B>, chosen: Mask<B>) {
+        let [left, top] = settings.origin.0.map(|pixels| pixels << SUBPIXEL_BITS);
+        let (x, y, z, turned) = (triangles.x, triangles.y, triangles.depth, area.lt(0.0));
+        let x = [x[0] - left, turned.select(x[2], x[1]) - left, turned.select(x[1], x[2]) - left];
+        let y = [y[0] - top, turned.select(y[2], y[1]) - top, turned.select(y[1], y[2]) - top];
+        let edges = [Edge::new(x[1], y[1], x[2], y[2]), Edge::new(x[2], y[2], x[0], y[0]), Edge::new(x[0], y[0], x[1], y[1])];
+
+        let scale = (1 << EIGHTH_SHIFT) as f32 / area.abs();
+        let rises = [(turned.select(z[2], z[1]) - z[0]) * scale, (turned.select(z[1], z[2]) - z[0]) * scale];
+        let mut depth = z[0];
+        if settings.bias != DepthBias::default() {
+            let across = (edges[1].a.to_f32() * rises[0] + edges[2].a.to_f32() * rises[1]) * 8.0;
+            let down = (edges[1].b.to_f32() * rises[0] + edges[2].b.to_f32() * rises[1]) * 8.0;
+            depth += depth_offset(settings.bias, [across, down], triangles.nearest());
+        }
+        let block = block % BLOCKS;
+        (self.depth[0][block], self.depth[1][block], self.depth[2][block]) = (depth.row(), rises[0].row(), rises[1].row());
+        for (index, edge) in edges.iter().enumerate() {
+            (self.slopes[index][block], self.offsets[index][block]) = (edge.slopes.row(), edge.offset.row());
+        }
+        self.list_cells(settings, block, triangles, &edges, chosen);
+    }
+
+    #[inline(always)]
+    fn list_cells<B: Block>(&mut self, settings: &Settings, block: usize, triangles: &Triangles<B>, edges: &[Edge<B>; 3], mut walking: Mask<B>) {
+        const BOTH: i32 = 1 << 16 | 1;
+        let (lattice, places) = (settings.lattice, Places::of(settings.lattice));
+        let span = triangles.span(lattice, settings.rect);
+        let [left, top] = settings.origin.0.map(|pixels| pixels << (SUBPIXEL_BITS - lattice.step_shift()));
+        let (first, last) = ([span.first[0] - left, span.first[1] - top], [span.last[0] - left, span.last[1] - top]);
+        let (to_eighths, to_cells) = (lattice.step_shift() - EIGHTH_SHIFT, lattice.cell_shift());
+        let low = ((first[0] | (first[1] << 16)) << to_eighths) + places.inset * BOTH;
+        let high = ((last[0] | (last[1] << 16)) << to_eighths) + places.inset * BOTH;
+
+        let (column, last_column) = (first[0] >> to_cells, last[0] >> to_cells);
+        let mut job = ((Row::LANES.int() + 16 * block as i32) << 16) + (first[1] >> to_cells) * STRIDE as i32 + column;
+        let mut corner = low & !((places.cell - 1) * BOTH);
+        let (width, mut left_in_row) = (last_column - column, last_column - column);
+        let next_row_job = STRIDE as i32 - width;
+        let next_row_corner = (places.cell << 16) - (width << (to_cells + to_eighths));
+        let mut len = self.len;
+        while walking.any() {
+            // The part of the box in this cell is touched only if each edge is not negative at its best corner.
+            let near = (corner + places.inset * BOTH).max_halves(low);
+            let far = (corner + (places.cell - places.inset) * BOTH).min_halves(high);
+            let outside = edges[0].at_best(near, far) | edges[1].at_best(near, far) | edges[2].at_best(near, far);
+            let touched = (walking & outside.gt(-1)).bits();
+            job.compress(touched, &mut self.jobs[len..]);
+            len += touched.count_ones() as usize;
+
+            let row_ends = left_in_row.eq(0);
+            left_in_row = row_ends.select(width, left_in_row - 1);
+            job += row_ends.select(next_row_job, I32::splat(1));
+            corner += row_ends.select(next_row_corner, I32::splat(places.cell));
+            walking &= corner.lt(high | 0xffff);
+        }
+        self.len = len;
+    }
+
+    /// Draws the jobs from `start` on that belong to triangles before `end`, and returns where they stop.
+    #[inline(always)]
+    pub fn draw<B: Block>(&self, places: &Places, start: usize, end: usize, sink: &mut impl Sink) -> usize {
+        let mut jobs = &self.jobs[start..self.len];
+        if end < 16 * BLOCKS {
+            jobs = &jobs[..jobs.partition_point(|&job| job < (end << 16) as i32)];
+        }
+        sink.reserve(jobs.len());
+        let samples = places.samples.int::<B>();
+        for &job in jobs {
+            let (index, cell) = ((job >> 16) as usize % (16 * BLOCKS), job as usize % CELLS);
+            let place = samples + places.corners[cell];
+            let mut edges = [place; 3];
+            for (edge, value) in edges.iter_mut().enumerate() {
+                *value = place.dot_halves(parts::<i32>(&self.slopes[edge])[index].into()) + parts::<i32>(&self.offsets[edge])[index];
+            }
+            let [depth, first, second] = self.depth.each_ref().map(|column| parts::<f32>(column)[index]);
+            let depth = (edges[1].to_f32() * first + edges[2].to_f32() * second) + depth;
+            sink.cover(cell, (edges[0] | edges[1] | edges[2]).gt(-1), depth, parts(&self.ids)[index]);
+        }
+        start + jobs.len()
+    }
+}
+
+/// An edge function over places in the tile.
+struct Edge<B: Block> {
+    a: I32<B>,
+    b: I32<B>,
+    slopes: I32<B>,
+    offset: I32<B>,
+    /// All ones in the halves along which the function falls.
+    falls: I32<B>,
+}
+
+impl<B: Block> Edge<B> {
+    #[inline(always)]
+    fn new(from_x: I32<B>, from_y: I32<B>, to_x: I32<B>, to_y: I32<B>) -> Self {
+        let (a, b) = (from_y - to_y, to_x - from_x);
+        // A left edge has a > 0, and a top edge has a = 0 and b > 0. The others get -1.
+        let bias = ((a << 16) + b - 1) >> 31;
+        let offset = (bias - a * from_x - b * from_y) >> EIGHTH_SHIFT;
+        Self { a, b, slopes: I32::from_halves(a, b), offset, falls: I32::from_halves(a >> 31, b >> 31) }
+    }
+
+    /// The greatest value in the box from `near` to `far`.
+    #[inline(always)]
+    fn at_best(&self, near: I32<B>, far: I32<B>) -> I32<B> {
+        (far ^ ((far ^ near) & self.falls)).dot_halves(self.slopes) + self.offset
+    }
+}

@@ -1,0 +1,201 @@
+//! What becomes of covered samples: the depth and stencil tests.
+
+use super::cells::{CELLS, Run};
+use super::id;
+use super::samples::Samples;
+use super::sources::Sources;
+use crate::pipeline::call::{Call, Paint};
+use crate::pipeline::geometry::Rect;
+use crate::pipeline::schedule::Context;
+use crate::pipeline::{DepthTest, Stencil, StencilOp, StencilTest};
+use crate::simd::{Block, F32, I32, Mask, Row, bits_of};
+
+/// Takes a triangle's coverage, a cell at a time.
+pub trait Sink {
+    /// Makes room for this many more cells.
+    fn reserve(&mut self, _cells: usize) {}
+
+    fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32);
+
+    fn parts(&mut self) -> (&mut Samples, &mut Sources);
+}
+
+/// Keeps the nearest triangle at each sample, and of equally near ones the earliest, in whatever order they come.
+pub struct Nearest<'a> {
+    pub samples: &'a mut Samples,
+    pub sources: &'a mut Sources,
+    /// The calls that ids' slots name.
+    pub calls: &'a [Call<'a>],
+}
+
+impl Sink for Nearest<'_> {
+    #[inline(always)]
+    fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32) {
+        let (cell, planes) = (cell % CELLS, &mut *self.samples.planes);
+        let stored = planes.depth[cell].float();
+        let (mut wins, ties) = (covered & depth.gt(stored), covered & depth.eq(stored));
+        planes.depth[cell] = covered.select(depth.max(stored), stored).row();
+        if ties.any() {
+            wins |= Mask::from_bits(settle_ties(self.sources, self.calls, &planes.ids[cell], ties.bits(), id));
+        }
+        planes.ids[cell] = wins.select(I32::splat(id), planes.ids[cell].int()).row();
+        self.sources.won[id::index(id)] |= wins.bits();
+    }
+
+    #[inline(always)]
+    fn parts(&mut self) -> (&mut Samples, &mut Sources) {
+        (self.samples, self.sources)
+    }
+}
+
+/// Of the tied lanes, those where `id` was submitted before the triangle that is there.
+#[cold]
+fn settle_ties(sources: &Sources, calls: &[Call], holders: &Row, ties: u16, id: i32) -> u16 {
+    let order = |id: i32| {
+        let pair = &sources.pairs(0)[2 * id::index(id)..];
+        (id::slot(id), pair[1], calls[id::slot(id)].original_number(pair[0]))
+    };
+    let own = order(id);
+    bits_of(ties).filter(|&lane| holders.0[lane] != id::NONE && own < order(holders.0[lane])).map(|lane| 1 << lane).sum()
+}
+
+/// Runs in submission order, with their depths.
+#[derive(Default)]
+pub struct Coverage {
+    pub runs: Vec<Run>,
+    pub depths: Vec<Row>,
+    /// The vectors only grow; this many of their entries count.
+    pub len: usize,
+}
+
+impl Coverage {
+    /// Drops the runs from `start` on that cover nothing.
+    #[inline(always)]
+    pub fn drop_empty(&mut self, start: usize) {
+        let mut kept = start;
+        for index in start..self.len {
+            (self.runs[kept], self.depths[kept]) = (self.runs[index], self.depths[index]);
+            kept += usize::from(self.runs[kept].mask != 0);
+        }
+        self.len = kept;
+    }
+}
+
+/// Lists coverage, for draws whose tests need a shader or must run in order.
+pub struct Collect<'a> {
+    pub samples: &'a mut Samples,
+    pub sources: &'a mut Sources,
+    pub coverage: &'a mut Coverage,
+    /// Whether samples behind the stored depth, and samples level with it, are left out at once.
+    pub skips_hidden: bool,
+    pub skips_ties: bool,
+}
+
+impl Sink for Collect<'_> {
+    #[inline(always)]
+    fn reserve(&mut self, cells: usize) {
+        let coverage = &mut *self.coverage;
+        if coverage.runs.len() < coverage.len + cells {
+            coverage.runs.resize(coverage.len + cells, Run::default());
+            coverage.depths.resize(coverage.len + cells, Row::ZERO);
+        }
+    }
+
+    #[inline(always)]
+    fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32) {
+        let stored = self.samples.planes.depth[cell % CELLS].float();
+        let hidden = (depth.lt(stored) & self.skips_hidden) | (depth.eq(stored) & self.skips_ties);
+        let (mask, coverage) = ((covered & !hidden).bits(), &mut *self.coverage);
+        let len = coverage.len;
+        (coverage.runs[len], coverage.depths[len]) = (Run { cell: cell as u16, mask, id }, depth.row());
+        coverage.len = len + usize::from(mask != 0);
+    }
+
+    #[inline(always)]
+    fn parts(&mut self) -> (&mut Samples, &mut Sources) {
+        (self.samples, self.sources)
+    }
+}
+
+/// Removes the samples outside `rect`, which is in pixels from the tile's corner.
+#[inline(always)]
+pub fn scissor<B: Block>(context: &Context, rect: Rect, runs: &mut [Run]) {
+    let places = super::cells::Places::of(context.lattice);
+    for run in runs {
+        let place = places.samples.int::<B>() + places.corners[run.cell()];
+        let (x, y) = ((place & 0xffff) >> 3, place >> 19);
+        run.mask &= (x.ge(rect.min[0]) & x.lt(rect.max[0]) & y.ge(rect.min[1]) & y.lt(rect.max[1])).bits();
+    }
+}
+
+/// Runs the stencil and depth tests in order, with their writes, and leaves each run's passing samples in its mask.
+#[inline(always)]
+pub fn test_in_order<B: Block>(call: &Call, samples: &mut Samples, sources: &mut Sources, runs: &mut [Run], depths: &[Row]) {
+    let (state, planes) = (&call.state, &mut *samples.planes);
+    for (run, depth) in runs.iter_mut().zip(depths) {
+        let (cell, covered, depth) = (run.cell(), Mask::<B>::from_bits(run.mask), depth.float());
+        let stored = planes.depth[cell].float();
+        let mut passes = covered & passes_depth(state.depth_test, depth, stored);
+        if let Some(stencil) = &state.stencil {
+            passes = update_stencil(stencil, run.id & id::BACK != 0, covered, passes, &mut planes.stencil[cell]);
+        }
+        if state.depth_write {
+            planes.depth[cell] = passes.select(depth, stored).row();
+        }
+        run.mask = passes.bits();
+        if call.paint == Paint::Later {
+            planes.ids[cell] = passes.select(I32::splat(run.id), planes.ids[cell].int()).row();
+            sources.won[id::index(run.id)] |= run.mask;
+        }
+    }
+}
+
+#[inline(always)]
+fn passes_depth<B: Block>(test: DepthTest, new: F32<B>, stored: F32<B>) -> Mask<B> {
+    match test {
+        DepthTest::Never => Mask::splat(false),
+        DepthTest::Nearer => new.gt(stored),
+        DepthTest::NearerOrEqual => new.ge(stored),
+        DepthTest::Equal => new.eq(stored),
+        DepthTest::NotEqual => !new.eq(stored),
+        DepthTest::FartherOrEqual => new.le(stored),
+        DepthTest::Farther => new.lt(stored),
+        DepthTest::Always => Mask::splat(true),
+    }
+}
+
+/// Returns the samples that pass both tests.
+#[inline(always)]
+fn update_stencil<B: Block>(stencil: &Stencil, back: bool, covered: Mask<B>, passes_depth: Mask<B>, row: &mut Row) -> Mask<B> {
+    let (face, old) = (if back { stencil.back } else { stencil.front }, row.int::<B>());
+    let (reference, stored) = (I32::splat((stencil.reference & stencil.read_mask).into()), old & i32::from(stencil.read_mask));
+    let passes = match face.test {
+        StencilTest::Never => Mask::splat(false),
+        StencilTest::Less => reference.lt(stored),
+        StencilTest::LessOrEqual => reference.le(stored),
+        StencilTest::Equal => reference.eq(stored),
+        StencilTest::NotEqual => !reference.eq(stored),
+        StencilTest::GreaterOrEqual => reference.ge(stored),
+        StencilTest::Greater => reference.gt(stored),
+        StencilTest::Always => Mask::splat(true),
+    };
+    let tested = passes_depth.select(changed(face.pass, old, stencil), changed(face.depth_fail, old, stencil));
+    let new = passes.select(tested, changed(face.fail, old, stencil));
+    *row = covered.select(old ^ ((old ^ new) & i32::from(stencil.write_mask)), old).row();
+    passes & passes_depth
+}
+
+/// The new stencil value, whose high bits the write mask removes.
+#[inline(always)]
+fn changed<B: Block>(operation: StencilOp, old: I32<B>, stencil: &Stencil) -> I32<B> {
+    match operation {
+        StencilOp::Keep => old,
+        StencilOp::Zero => I32::splat(0),
+        StencilOp::Replace => I32::splat(stencil.reference.into()),
+        StencilOp::Invert => old ^ 0xff,
+        StencilOp::IncrementClamp => (old + 1).min(0xff),
+        StencilOp::DecrementClamp => (old - 1).max(0),
+        StencilOp::IncrementWrap => old + 1,
+        StencilOp::DecrementWrap => old - 1,
+    }
+}

@@ -1,0 +1,221 @@
+//! Blocks of exactly 16 lanes, which the pipeline's own stages work in, and their form in memory.
+
+use std::ops::{Add, Sub};
+use std::slice;
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i16x32, i32x16, mask32x16};
+
+use super::isa::{self, Isa};
+use super::lanes::{Lanes, One};
+use super::{F32, I32, Mask};
+
+/// One block of integers or floats in memory: a cache line.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Row(pub [i32; 16]);
+
+impl Row {
+    pub const ZERO: Self = Self([0; 16]);
+    /// Each lane's own number.
+    pub const LANES: Self = Self([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+
+    pub fn from_floats(values: [f32; 16]) -> Self {
+        Self(bytemuck::cast(values))
+    }
+
+    #[inline(always)]
+    pub fn floats(&self) -> &[f32; 16] {
+        bytemuck::cast_ref(&self.0)
+    }
+
+    #[inline(always)]
+    pub fn int<B: Block>(&self) -> I32<B> {
+        I32::load(slice::from_ref(self))
+    }
+
+    #[inline(always)]
+    pub fn float<B: Block>(&self) -> F32<B> {
+        F32::load(slice::from_ref(self))
+    }
+}
+
+/// A value's memory as smaller pieces.
+#[inline(always)]
+pub fn parts<Part: Pod>(whole: &impl Pod) -> &[Part] {
+    bytemuck::cast_slice(slice::from_ref(whole))
+}
+
+#[inline(always)]
+pub fn parts_mut<Part: Pod>(whole: &mut impl Pod) -> &mut [Part] {
+    bytemuck::cast_slice_mut(slice::from_mut(whole))
+}
+
+/// Sixteen lanes on one instruction set.
+pub trait Block: Lanes<F = f32x16<Self::Isa>, I = i32x16<Self::Isa>, M = mask32x16<Self::Isa>> {
+    type Isa: Isa;
+    /// The lanes that fragment shaders get on this instruction set.
+    type Shading: Lanes;
+
+    /// Runs `body` in a function of its own, compiled for this instruction set.
+    #[inline(never)]
+    fn run<R>(body: impl FnOnce() -> R) -> R {
+        Self::Isa::TOKEN.vectorize(body)
+    }
+}
+
+impl<S: Isa> Block for One<S> {
+    type Isa = S;
+    type Shading = S::Shading;
+}
+
+/// The numbers of the bits that are set, lowest first.
+#[inline(always)]
+pub fn bits_of(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut bits = bits.into();
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Within each quad of four lanes, lane `i` of value `j` becomes lane `j` of value `i`.
+#[inline(always)]
+pub fn transpose<B: Block>([a, b, c, d]: [I32<B>; 4]) -> [I32<B>; 4] {
+    let [x, y, z, w] = isa::transpose([a.0, b.0, c.0, d.0]);
+    [I32(x), I32(y), I32(z), I32(w)]
+}
+
+/// Quad `i` of value `j` becomes quad `j` of value `i`.
+#[inline(always)]
+pub fn transpose_quads<B: Block>([a, b, c, d]: [I32<B>; 4]) -> [I32<B>; 4] {
+    let [a, b, c, d] = [isa::quads(a.0), isa::quads(b.0), isa::quads(c.0), isa::quads(d.0)];
+    [
+        I32(isa::from_quads([a[0], b[0], c[0], d[0]])),
+        I32(isa::from_quads([a[1], b[1], c[1], d[1]])),
+        I32(isa::from_quads([a[2], b[2], c[2], d[2]])),
+        I32(isa::from_quads([a[3], b[3], c[3], d[3]])),
+    ]
+}
+
+/// Methods that treat each lane as two signed 16-bit halves.
+macro_rules! on_halves {
+    ($($name:ident = $method:ident;)*) => {$(
+        #[inline(always)]
+        pub(crate) fn $name(self, other: Self) -> Self {
+            Self(self.0.bitcast::<i16x32<B::Isa>>().$method(other.0.bitcast::<i16x32<B::Isa>>()).bitcast())
+        }
+    )*};
+}
+
+impl<B: Block> I32<B> {
+    on_halves! {
+        add_halves = add;
+        sub_halves = sub;
+        min_halves = min;
+        max_halves = max;
+        dot_halves = pairwise_dot_product;
+    }
+
+    /// Each half times a fraction of 2^15, rounded.
+    #[inline(always)]
+    pub(crate) fn scale_halves(self, fractions: Self) -> Self {
+        Self(B::Isa::scale_halves(self.0, fractions.0))
+    }
+
+    /// Two signed 16-bit halves in each lane.
+    #[inline(always)]
+    pub(crate) fn from_halves(low: Self, high: Self) -> Self {
+        (low & 0xffff) | (high << 16)
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(self) -> Row {
+        Row(self.0.to_array())
+    }
+
+    /// Reads 16 values at any alignment.
+    #[inline(always)]
+    pub(crate) fn read_from(values: &[i32]) -> Self {
+        Self(i32x16::from_slice(B::Isa::TOKEN, &values[..16]))
+    }
+
+    /// Writes 16 values at any alignment.
+    #[inline(always)]
+    pub(crate) fn write_to(self, values: &mut [i32]) {
+        self.0.store_slice(&mut values[..16]);
+    }
+
+    /// Writes the chosen lanes to the start of `out`, and may overwrite the rest of its first 16 values.
+    #[inline(always)]
+    pub(crate) fn compress(self, chosen: u16, out: &mut [i32]) {
+        B::Isa::compress(self.0, chosen, out.first_chunk_mut().expect("room for a whole block"));
+    }
+
+    /// Spreads the first values of `packed` over the chosen lanes. The other lanes hold anything.
+    #[inline(always)]
+    pub(crate) fn expand(packed: &[i32], chosen: u16) -> Self {
+        Self(B::Isa::expand(packed.first_chunk().expect("a whole block to read"), chosen))
+    }
+
+    /// Each lane takes the lane that `index`, 0 to 15, names.
+    #[inline(always)]
+    pub(crate) fn permute(self, index: Self) -> Self {
+        Self(B::Isa::permute(self.0, index.0))
+    }
+
+    /// Each lane takes the lane of its own quad that `index`, 0 to 3, names.
+    #[inline(always)]
+    pub(crate) fn permute_quads(self, index: Self) -> Self {
+        Self(B::Isa::permute_quads(self.0, index.0))
+    }
+
+    /// The lanes of both in turn: `[a0, b0, a1, b1, ..]`.
+    #[inline(always)]
+    pub(crate) fn interleave(self, other: Self) -> [Self; 2] {
+        let (low, high) = self.0.interleave(other.0);
+        [Self(low), Self(high)]
+    }
+
+    #[inline(always)]
+    pub(crate) fn first(self) -> i32 {
+        self.0[0]
+    }
+
+    #[inline(always)]
+    pub(crate) fn reduce_min(self) -> i32 {
+        self.0.reduce_min()
+    }
+
+    #[inline(always)]
+    pub(crate) fn reduce_max(self) -> i32 {
+        self.0.reduce_max()
+    }
+}
+
+impl<B: Block> F32<B> {
+    #[inline(always)]
+    pub(crate) fn row(self) -> Row {
+        self.to_bits().row()
+    }
+
+    /// Each lane takes the entry that the low three bits of `index` name.
+    #[inline(always)]
+    pub(crate) fn lookup8(table: &[f32; 8], index: I32<B>) -> Self {
+        Self::from_bits(I32(B::Isa::lookup8(bytemuck::cast_ref(table), index.0)))
+    }
+}
+
+impl<B: Block> Mask<B> {
+    #[inline(always)]
+    pub(crate) fn bits(self) -> u16 {
+        self.0.to_bitmask() as u16
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_bits(bits: u16) -> Self {
+        Self(mask32x16::from_bitmask(B::Isa::TOKEN, bits.into()))
+    }
+}

@@ -1,0 +1,99 @@
+//! Choosing an instruction set at run time.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+/// An instruction set that this CPU has. All of them draw the same bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InstructionSet(pub(crate) levels::Level);
+
+pub(crate) mod levels {
+    use super::super::lanes::One;
+
+    /// Only [`InstructionSet::available`](super::InstructionSet::available) and code that already runs at a
+    /// level make one, so holding it proves that the CPU has that level.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Level {
+        #[cfg(target_arch = "x86_64")]
+        Avx512,
+        #[cfg(target_arch = "x86_64")]
+        Avx2,
+        Baseline,
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub type Avx512 = One<fearless_simd::Avx512>;
+    #[cfg(target_arch = "x86_64")]
+    pub type Avx2 = One<fearless_simd::Avx2>;
+    pub type Baseline = One<super::super::isa::Baseline>;
+}
+
+impl InstructionSet {
+    /// Every instruction set that this CPU has, the fastest first.
+    pub fn available() -> Vec<Self> {
+        let levels = [
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx512().map(|_| levels::Level::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx2().map(|_| levels::Level::Avx2),
+            Some(levels::Level::Baseline),
+        ];
+        levels.into_iter().flatten().map(Self).collect()
+    }
+
+    /// The fastest one that the environment variable `RASTRUM_SIMD` allows: `avx512`, `avx2` or `baseline`.
+    pub fn best() -> Self {
+        static BEST: LazyLock<InstructionSet> = LazyLock::new(|| {
+            let cap = std::env::var("RASTRUM_SIMD").unwrap_or_default().trim().to_ascii_lowercase();
+            let available = InstructionSet::available();
+            match cap.as_str() {
+                "baseline" => InstructionSet(levels::Level::Baseline),
+                _ => *available.iter().find(|set| set.name() == cap).unwrap_or(&available[0]),
+            }
+        });
+        *BEST
+    }
+
+    /// `avx512`, `avx2`, `neon` or `baseline`.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            levels::Level::Avx512 => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            levels::Level::Avx2 => "avx2",
+            levels::Level::Baseline if cfg!(target_arch = "aarch64") => "neon",
+            levels::Level::Baseline => "baseline",
+        }
+    }
+}
+
+impl Default for InstructionSet {
+    fn default() -> Self {
+        Self::best()
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// Evaluates an expression with a [`Block`](super::Block) type bound to an instruction set, in a function of
+/// its own that is compiled for that set. Whatever the expression calls must be `#[inline(always)]`.
+macro_rules! dispatch {
+    ($set:expr, $block:ident => $body:expr) => {
+        match $set.0 {
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::levels::Level::Avx512 => $crate::simd::dispatch!(@run Avx512, $block => $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::levels::Level::Avx2 => $crate::simd::dispatch!(@run Avx2, $block => $body),
+            $crate::simd::levels::Level::Baseline => $crate::simd::dispatch!(@run Baseline, $block => $body),
+        }
+    };
+    (@run $level:ident, $block:ident => $body:expr) => {{
+        type $block = $crate::simd::levels::$level;
+        <$block as $crate::simd::Block>::run(#[inline(always)] || $body)
+    }};
+}
+pub(crate) use dispatch;

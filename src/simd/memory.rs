@@ -1,0 +1,75 @@
+//! Large buffers that are cheap to touch.
+
+use std::ops::{Deref, DerefMut};
+
+use memmap2::MmapMut;
+
+use super::Row;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Zeroed bytes that start on a cache line.
+///
+/// A tile's rows and a texture's texels lie on many pages, so large buffers ask for huge ones: far fewer page
+/// faults and address translations.
+#[derive(Debug)]
+pub struct Pages {
+    storage: Storage,
+    len: usize,
+}
+
+#[derive(Debug)]
+enum Storage {
+    Heap(Vec<Row>),
+    Mapped(MmapMut),
+}
+
+impl Pages {
+    /// `None` if the system has not that much memory.
+    pub fn zeroed(len: usize) -> Option<Self> {
+        let storage = if len < HUGE_PAGE / 2 || cfg!(target_family = "wasm") {
+            Storage::Heap(bytemuck::allocation::try_zeroed_vec(len.div_ceil(size_of::<Row>())).ok()?)
+        } else {
+            let map = MmapMut::map_anon(len.checked_next_multiple_of(HUGE_PAGE)?).ok()?;
+            // A refusal only costs speed.
+            #[cfg(target_os = "linux")]
+            let _ = map.advise(memmap2::Advice::HugePage);
+            Storage::Mapped(map)
+        };
+        Some(Self { storage, len })
+    }
+}
+
+impl Deref for Pages {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match &self.storage {
+            Storage::Heap(rows) => &bytemuck::cast_slice(rows)[..self.len],
+            Storage::Mapped(map) => &map[..self.len],
+        }
+    }
+}
+
+impl DerefMut for Pages {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        match &mut self.storage {
+            Storage::Heap(rows) => &mut bytemuck::cast_slice_mut(rows)[..self.len],
+            Storage::Mapped(map) => &mut map[..self.len],
+        }
+    }
+}
+
+/// Asks for the cache line at an address that will be used soon. Any address will do.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing that the program can see, and never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

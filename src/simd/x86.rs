@@ -1,0 +1,161 @@
+//! The operations across lanes, for AVX-512 and AVX2.
+
+use std::arch::x86_64::*;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Avx2, Avx512, i32x8, i32x16};
+
+use super::isa::{Ints, Isa};
+use super::lanes::{One, Twice};
+use super::level::levels::Level;
+
+/// Applies an expression of intrinsics to whole blocks.
+macro_rules! avx512 {
+    ($($input:ident),* => $body:expr) => {{
+        $(let $input: __m512i = $input.into();)*
+        // SAFETY: the expression touches only registers, and code for `Avx512` runs only where it was detected.
+        i32x16::simd_from(Avx512::TOKEN, unsafe { $body })
+    }};
+}
+
+/// Applies an expression of intrinsics to each half of its blocks.
+macro_rules! avx2 {
+    ($($input:ident),* => $body:expr) => {{
+        $(let $input = $input.split();)*
+        let low = { $(let $input: __m256i = $input.0.into();)* avx2!(@half $body) };
+        let high = { $(let $input: __m256i = $input.1.into();)* avx2!(@half $body) };
+        low.combine(high)
+    }};
+    (@half $body:expr) => {
+        // SAFETY: the expression touches only registers, and code for `Avx2` runs only where it was detected.
+        i32x8::simd_from(Avx2::TOKEN, unsafe { $body })
+    };
+}
+
+impl Isa for Avx512 {
+    // SAFETY: only `dispatch!` names this type, and only for a level that was detected.
+    const TOKEN: Self = unsafe { Self::assume_supported() };
+    const LEVEL: Level = Level::Avx512;
+    type Shading = Twice<Twice<One<Self>>>;
+
+    #[inline(always)]
+    fn zip_words(a: Ints<Self>, b: Ints<Self>) -> [Ints<Self>; 2] {
+        [avx512!(a, b => _mm512_unpacklo_epi32(a, b)), avx512!(a, b => _mm512_unpackhi_epi32(a, b))]
+    }
+
+    #[inline(always)]
+    fn zip_pairs(a: Ints<Self>, b: Ints<Self>) -> [Ints<Self>; 2] {
+        [avx512!(a, b => _mm512_unpacklo_epi64(a, b)), avx512!(a, b => _mm512_unpackhi_epi64(a, b))]
+    }
+
+    #[inline(always)]
+    fn permute_quads(values: Ints<Self>, index: Ints<Self>) -> Ints<Self> {
+        avx512!(values, index => _mm512_castps_si512(_mm512_permutevar_ps(_mm512_castsi512_ps(values), index)))
+    }
+
+    #[inline(always)]
+    fn permute(values: Ints<Self>, index: Ints<Self>) -> Ints<Self> {
+        avx512!(values, index => _mm512_permutexvar_epi32(index, values))
+    }
+
+    #[inline(always)]
+    fn lookup8(table: &[i32; 8], index: Ints<Self>) -> Ints<Self> {
+        let table = i32x8::load_array_ref(Self::TOKEN, table);
+        Self::permute(table.combine(table), index)
+    }
+
+    #[inline(always)]
+    fn scale_halves(a: Ints<Self>, b: Ints<Self>) -> Ints<Self> {
+        avx512!(a, b => _mm512_mulhrs_epi16(a, b))
+    }
+}
+
+/// For each choice of eight lanes, the permutations that pack them and that put them back.
+#[repr(align(64))]
+struct Packing([[[i32; 8]; 2]; 256]);
+
+static PACKING: Packing = {
+    let mut table = [[[0; 8]; 2]; 256];
+    let mut chosen = 0;
+    while chosen < 256 {
+        let (mut lane, mut packed) = (0, 0);
+        while lane < 8 {
+            if chosen >> lane & 1 == 1 {
+                table[chosen][0][packed] = lane as i32;
+                table[chosen][1][lane] = packed as i32;
+                packed += 1;
+            }
+            lane += 1;
+        }
+        chosen += 1;
+    }
+    Packing(table)
+};
+
+#[inline(always)]
+fn permute_half(values: i32x8<Avx2>, index: &[i32; 8]) -> i32x8<Avx2> {
+    let index = i32x8::load_array_ref(Avx2::TOKEN, index);
+    avx2!(@half _mm256_permutevar8x32_epi32(values.into(), index.into()))
+}
+
+impl Isa for Avx2 {
+    // SAFETY: only `dispatch!` names this type, and only for a level that was detected.
+    const TOKEN: Self = unsafe { Self::assume_supported() };
+    const LEVEL: Level = Level::Avx2;
+    type Shading = Twice<One<Self>>;
+
+    #[inline(always)]
+    fn zip_words(a: Ints<Self>, b: Ints<Self>) -> [Ints<Self>; 2] {
+        [avx2!(a, b => _mm256_unpacklo_epi32(a, b)), avx2!(a, b => _mm256_unpackhi_epi32(a, b))]
+    }
+
+    #[inline(always)]
+    fn zip_pairs(a: Ints<Self>, b: Ints<Self>) -> [Ints<Self>; 2] {
+        [avx2!(a, b => _mm256_unpacklo_epi64(a, b)), avx2!(a, b => _mm256_unpackhi_epi64(a, b))]
+    }
+
+    #[inline(always)]
+    fn permute_quads(values: Ints<Self>, index: Ints<Self>) -> Ints<Self> {
+        avx2!(values, index => _mm256_castps_si256(_mm256_permutevar_ps(_mm256_castsi256_ps(values), index)))
+    }
+
+    #[inline(always)]
+    fn permute(values: Ints<Self>, index: Ints<Self>) -> Ints<Self> {
+        let (low, high) = values.split();
+        let (low, high): (__m256i, __m256i) = (low.into(), high.into());
+        avx2!(index => _mm256_castps_si256(_mm256_blendv_ps(
+            _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(low, index)),
+            _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(high, index)),
+            _mm256_castsi256_ps(_mm256_slli_epi32::<28>(index)),
+        )))
+    }
+
+    #[inline(always)]
+    fn lookup8(table: &[i32; 8], index: Ints<Self>) -> Ints<Self> {
+        let table: __m256i = i32x8::load_array_ref(Self::TOKEN, table).into();
+        avx2!(index => _mm256_permutevar8x32_epi32(table, index))
+    }
+
+    #[inline(always)]
+    fn scale_halves(a: Ints<Self>, b: Ints<Self>) -> Ints<Self> {
+        avx2!(a, b => _mm256_mulhrs_epi16(a, b))
+    }
+
+    #[inline(always)]
+    fn compress(values: Ints<Self>, chosen: u16, out: &mut [i32; 16]) {
+        let ([first, second], (low, high)) = (chosen.to_le_bytes(), values.split());
+        let middle = first.count_ones() as usize;
+        permute_half(low, &PACKING.0[usize::from(first)][0]).store_slice(&mut out[..8]);
+        permute_half(high, &PACKING.0[usize::from(second)][0]).store_slice(&mut out[middle..middle + 8]);
+    }
+
+    #[inline(always)]
+    fn expand(packed: &[i32; 16], chosen: u16) -> Ints<Self> {
+        let [first, second] = chosen.to_le_bytes();
+        let middle = first.count_ones() as usize;
+        let low = i32x8::from_slice(Self::TOKEN, &packed[..8]);
+        let high = i32x8::from_slice(Self::TOKEN, &packed[middle..middle + 8]);
+        permute_half(low, &PACKING.0[usize::from(first)][1])
+            .combine(permute_half(high, &PACKING.0[usize::from(second)][1]))
+    }
+}

@@ -1,0 +1,96 @@
+//! From coordinates to the texels that a filter reads.
+
+use super::levels::Levels;
+use super::{Filter, Sampler, Wrap};
+use crate::simd::{Block, F32, I32, Mask, Vec2x};
+
+/// Filter weights and mip levels have this many fractional bits.
+pub(super) const FRACTION_BITS: u32 = 15;
+pub(super) const FRACTION: i32 = (1 << FRACTION_BITS) - 1;
+pub(super) const ONE: f32 = (1 << FRACTION_BITS) as f32;
+const HALF: i32 = 1 << (FRACTION_BITS - 1);
+
+/// A 2×2 square of texels for each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint<B: Block> {
+    /// The numbers of the left texels in the upper and the lower row.
+    pub rows: [I32<B>; 2],
+    /// The weights of the right column and of the lower row.
+    pub weights: [I32<B>; 2],
+}
+
+/// Brings both coordinates into 0 to 1. Those that are not finite land there too.
+#[inline(always)]
+pub(super) fn wrap<B: Block>(at: Vec2x<B>, sampler: &Sampler) -> Vec2x<B> {
+    Vec2x { x: wrap_axis(at.x, sampler.wrap[0]), y: wrap_axis(at.y, sampler.wrap[1]) }
+}
+
+#[inline(always)]
+fn wrap_axis<B: Block>(t: F32<B>, wrap: Wrap) -> F32<B> {
+    match wrap {
+        Wrap::Repeat => t.fract().max(0.0),
+        Wrap::Mirror => (1.0 - ((t * 0.5).fract() * 2.0 - 1.0).abs()).max(0.0),
+        Wrap::Clamp => t.saturate(),
+    }
+}
+
+/// The mip level, in fixed point, at which one pixel covers one texel, from the square of its side in texels.
+#[inline(always)]
+pub(super) fn level_of_detail<B: Block>(squared_side: F32<B>) -> I32<B> {
+    // A float's bits are its logarithm to within 0.09, which halving for the root makes 0.05 of a level.
+    (squared_side.max(0.0).to_bits() - 1f32.to_bits() as i32) >> (24 - FRACTION_BITS)
+}
+
+/// The level to read, in fixed point: its fraction is the weight of the next one.
+#[inline(always)]
+pub(super) fn choose_level<B: Block>(detail: I32<B>, levels: &Levels, sampler: &Sampler) -> I32<B> {
+    let level = detail.max(0).min((levels.count as i32 - 1) << FRACTION_BITS);
+    match sampler.mip {
+        Some(Filter::Linear) => level,
+        Some(Filter::Nearest) => (level + (HALF - 1)) & !FRACTION,
+        None => I32::splat(0),
+    }
+}
+
+/// The lanes that take the closest texel rather than a blend, if the sampler ever does.
+#[inline(always)]
+pub(super) fn nearest_lanes<B: Block>(detail: I32<B>, sampler: &Sampler) -> Option<Mask<B>> {
+    match (sampler.magnify, sampler.minify) {
+        (Filter::Linear, Filter::Linear) => None,
+        (magnify, minify) => {
+            let minified = detail.gt(0);
+            Some((minified & (minify == Filter::Nearest)) | (!minified & (magnify == Filter::Nearest)))
+        }
+    }
+}
+
+/// The footprint of wrapped coordinates on a whole level.
+#[inline(always)]
+pub(super) fn footprint<B: Block>(
+    levels: &Levels,
+    level: I32<B>,
+    at: Vec2x<B>,
+    sampler: &Sampler,
+    nearest: Option<Mask<B>>,
+) -> Footprint<B> {
+    let x = position(at.x, F32::from_bits(levels.scales[0].int().permute(level)), sampler.wrap[0], nearest);
+    let y = position(at.y, F32::from_bits(levels.scales[1].int().permute(level)), sampler.wrap[1], nearest);
+    let stride = levels.strides.int().permute(level);
+    let upper = levels.starts.int().permute(level) + (y >> FRACTION_BITS) * stride + (x >> FRACTION_BITS);
+    Footprint { rows: [upper, upper + stride], weights: [x & FRACTION, y & FRACTION] }
+}
+
+/// The fixed-point position along one axis, where whole numbers are texel centres and 0 is the border's.
+#[inline(always)]
+fn position<B: Block>(t: F32<B>, scale: F32<B>, wrap: Wrap, nearest: Option<Mask<B>>) -> I32<B> {
+    let mut position = t * scale + ONE / 2.0;
+    if wrap != Wrap::Repeat {
+        // The border repeats, so other modes must give it no weight.
+        position = position.clamp(ONE, scale);
+    }
+    let position = position.truncate();
+    match nearest {
+        Some(nearest) => nearest.select(((position + HALF) & !FRACTION).min(scale.truncate()), position),
+        None => position,
+    }
+}

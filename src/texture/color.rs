@@ -1,0 +1,135 @@
+//! Textures of four channels.
+
+use bytemuck::Zeroable;
+use image::{Rgba32FImage, RgbaImage};
+
+use super::filter::{self, Detail, Work};
+use super::levels::{Levels, TextureError};
+use super::{Sampler, Uv, linear_from_srgb8};
+use crate::simd::{F32, Lanes, Row, Vec2x, Vec4x, parts_mut};
+
+/// Eight-bit pictures are stored as linear values up to this. Fifteen bits tell the darkest sRGB levels apart,
+/// and differences of them fit a signed 16-bit lane.
+pub(super) const FIXED_ONE: f32 = 255.0 * 128.0;
+
+/// What the colour bytes of an 8-bit picture mean. Alpha is always linear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    /// sRGB, as photographs and painted colours are.
+    Srgb,
+    /// Plain fractions of 255, as normal and roughness maps are.
+    Linear,
+}
+
+/// A picture of any size with its mip chain, ready to sample.
+///
+/// ```
+/// use rastrum::texture::{Encoding, Texture};
+///
+/// let checks = Texture::from_rgba8(2, 1, &[0, 0, 0, 255, 255, 255, 255, 255], Encoding::Srgb)?;
+/// assert_eq!((checks.width(), checks.height(), checks.level_count()), (2, 1, 2));
+/// # Ok::<(), rastrum::texture::TextureError>(())
+/// ```
+#[derive(Debug)]
+pub struct Texture {
+    pub(super) levels: Levels,
+    pub(super) is_float: bool,
+}
+
+impl Texture {
+    /// A texture from rows of RGBA bytes, top row first, such as a framebuffer's.
+    pub fn from_rgba8(width: u32, height: u32, bytes: &[u8], encoding: Encoding) -> Result<Self, TextureError> {
+        let plain = |byte: u8| u16::from(byte) << 7;
+        let decoded = linear_from_srgb8().map(|linear| (linear * FIXED_ONE + 0.5) as u16);
+        let mut levels = Levels::new::<[u16; 4]>(width, height, usize::MAX)?;
+        levels.fill(0, bytes, 4, |bytes, row: &mut [[u16; 4]]| match encoding {
+            Encoding::Linear => row.as_flattened_mut().iter_mut().zip(bytes).for_each(|(value, &byte)| *value = plain(byte)),
+            Encoding::Srgb => {
+                for (texel, &[red, green, blue, alpha]) in row.iter_mut().zip(bytes.as_chunks().0) {
+                    let [red, green, blue] = [red, green, blue].map(|byte| decoded[usize::from(byte)]);
+                    *texel = [red, green, blue, plain(alpha)];
+                }
+            }
+        })?;
+        levels.shrink::<[u16; 4]>();
+        Ok(Self { levels, is_float: false })
+    }
+
+    /// A texture from rows of linear RGBA floats, top row first.
+    pub fn from_floats(width: u32, height: u32, values: &[f32]) -> Result<Self, TextureError> {
+        let mut texture = Self::from_float_levels(width, height, &[values], usize::MAX)?;
+        texture.levels.shrink::<[f32; 4]>();
+        Ok(texture)
+    }
+
+    /// A float texture whose mip levels are given, as a prefiltered environment's are. Each level has half the
+    /// sides of the one before, rounded down, and the chain may stop early.
+    pub fn from_levels(width: u32, height: u32, levels: &[&[f32]]) -> Result<Self, TextureError> {
+        Self::from_float_levels(width, height, if levels.is_empty() { &[&[]] } else { levels }, levels.len().max(1))
+    }
+
+    fn from_float_levels(width: u32, height: u32, given: &[&[f32]], most: usize) -> Result<Self, TextureError> {
+        let mut levels = Levels::new::<[f32; 4]>(width, height, most)?;
+        for (level, values) in given.iter().enumerate().take(levels.count) {
+            levels.fill(level, values, 4, |values, row: &mut [[f32; 4]]| row.as_flattened_mut().copy_from_slice(values))?;
+        }
+        Ok(Self { levels, is_float: true })
+    }
+
+    /// A texture from an 8-bit picture.
+    pub fn from_image(image: &RgbaImage, encoding: Encoding) -> Result<Self, TextureError> {
+        Self::from_rgba8(image.width(), image.height(), image, encoding)
+    }
+
+    /// A texture from a linear floating-point picture.
+    pub fn from_float_image(image: &Rgba32FImage) -> Result<Self, TextureError> {
+        Self::from_floats(image.width(), image.height(), image)
+    }
+
+    /// The number of columns at full size.
+    pub fn width(&self) -> u32 {
+        self.levels.size[0]
+    }
+
+    /// The number of rows at full size.
+    pub fn height(&self) -> u32 {
+        self.levels.size[1]
+    }
+
+    /// The number of mip levels, the full-size one included.
+    pub fn level_count(&self) -> usize {
+        self.levels.count
+    }
+
+    /// The linear colour at `uv`, filtered over the area of a pixel.
+    #[inline(always)]
+    pub fn sample<L: Lanes>(&self, sampler: &Sampler, uv: Uv<L>) -> Vec4x<L> {
+        self.filter(sampler, Detail::Derivatives, [uv.at, uv.dx, uv.dy])
+    }
+
+    /// The linear colour at `at` in a mip level. Level 0 is the full size, and fractions lie between levels.
+    #[inline(always)]
+    pub fn sample_level<L: Lanes>(&self, sampler: &Sampler, at: Vec2x<L>, level: impl Into<F32<L>>) -> Vec4x<L> {
+        self.filter(sampler, Detail::Level, [at, Vec2x::new(level, 0.0), 0.0.into()])
+    }
+
+    #[inline(always)]
+    fn filter<L: Lanes>(&self, sampler: &Sampler, detail: Detail, [a, b, c]: [Vec2x<L>; 3]) -> Vec4x<L> {
+        const STRIDE: usize = size_of::<Work>() / size_of::<Row>();
+        let mut work = L::Each::<Work>::zeroed();
+        let rows = parts_mut(&mut work);
+        a.x.store_strided(rows, STRIDE);
+        a.y.store_strided(&mut rows[1..], STRIDE);
+        b.x.store_strided(&mut rows[2..], STRIDE);
+        b.y.store_strided(&mut rows[3..], STRIDE);
+        c.x.store_strided(&mut rows[4..], STRIDE);
+        c.y.store_strided(&mut rows[5..], STRIDE);
+        filter::sample(L::SET, self, sampler, detail, rows.as_chunks_mut().0);
+        Vec4x {
+            x: F32::load_strided(rows, STRIDE),
+            y: F32::load_strided(&rows[1..], STRIDE),
+            z: F32::load_strided(&rows[2..], STRIDE),
+            w: F32::load_strided(&rows[3..], STRIDE),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Texture coordinates that know how fast they change.
+
+use glam::Affine2;
+
+use crate::simd::{Lanes, Vec2x};
+
+/// Texture coordinates, and their change over one pixel, which chooses the mip level.
+///
+/// As a varying, it gets exact derivatives from the pipeline. For coordinates that a fragment computes, fill in
+/// the fields, or use [`Texture::sample_level`](super::Texture::sample_level).
+#[derive(Clone, Copy)]
+pub struct Uv<L: Lanes> {
+    /// The coordinates.
+    pub at: Vec2x<L>,
+    /// Their change one pixel to the right.
+    pub dx: Vec2x<L>,
+    /// Their change one pixel down.
+    pub dy: Vec2x<L>,
+}
+
+impl<L: Lanes> Uv<L> {
+    /// Coordinates with no change, as a vertex function returns them.
+    #[inline(always)]
+    pub fn new(at: Vec2x<L>) -> Self {
+        Self { at, dx: 0.0.into(), dy: 0.0.into() }
+    }
+
+    /// The coordinates and their derivatives after a transform.
+    #[inline(always)]
+    pub fn transformed(self, transform: &Affine2) -> Self {
+        let (u, v) = (Vec2x::splat(transform.matrix2.x_axis), Vec2x::splat(transform.matrix2.y_axis));
+        Self {
+            at: u * self.at.x + v * self.at.y + transform.translation,
+            dx: u * self.dx.x + v * self.dx.y,
+            dy: u * self.dy.x + v * self.dy.y,
+        }
+    }
+}
