@@ -86,7 +86,14 @@ impl BlendComponent {
 
 impl BlendFactor {
     #[inline(always)]
-    fn times<B: Block>(self, value: F32<B>, source: [F32<B>; 2], destination: [F32<B>; 2], constant: f32, is_alpha: bool) -> F32<B> {
+    fn times<B: Block>(
+        self,
+        value: F32<B>,
+        source: [F32<B>; 2],
+        destination: [F32<B>; 2],
+        constant: f32,
+        is_alpha: bool,
+    ) -> F32<B> {
         match self {
             Self::Zero => F32::splat(0.0),
             Self::One => value,
@@ -108,12 +115,15 @@ impl BlendFactor {
 
 impl Blend {
     /// Lays a colour with straight alpha over the picture.
-    pub const ALPHA: Self =
-        Self::new(BlendComponent::add(BlendFactor::SourceAlpha, BlendFactor::OneMinusSourceAlpha), BlendComponent::OVER);
+    pub const ALPHA: Self = Self::new(
+        BlendComponent::add(BlendFactor::SourceAlpha, BlendFactor::OneMinusSourceAlpha),
+        BlendComponent::OVER,
+    );
     /// Lays a colour that is already multiplied by its alpha over the picture.
     pub const PREMULTIPLIED: Self = Self::new(BlendComponent::OVER, BlendComponent::OVER);
     /// Adds light, weighted by its alpha.
-    pub const ADDITIVE: Self = Self::new(BlendComponent::add(BlendFactor::SourceAlpha, BlendFactor::One), BlendComponent::OVER);
+    pub const ADDITIVE: Self =
+        Self::new(BlendComponent::add(BlendFactor::SourceAlpha, BlendFactor::One), BlendComponent::OVER);
     /// Tints the picture, and leaves its alpha.
     pub const MULTIPLY: Self = Self::new(
         BlendComponent::add(BlendFactor::Zero, BlendFactor::Source),

@@ -47,7 +47,13 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub fn new(program: Box<dyn Program + 'a>, writes: Kinds, discards: bool, draw: &Draw<'a>, frame: &Framebuffer) -> Result<Self, PipelineError> {
+    pub fn new(
+        program: Box<dyn Program + 'a>,
+        writes: Kinds,
+        discards: bool,
+        draw: &Draw<'a>,
+        frame: &Framebuffer,
+    ) -> Result<Self, PipelineError> {
         let primitives = draw.primitives()?;
         let mut state = draw.state;
         let whole = Viewport::new(frame.width(), frame.height());
@@ -67,7 +73,9 @@ impl<'a> Call<'a> {
 
         let bounds = Rect::from(whole).within(viewport.into()).within(state.scissor.unwrap_or(whole).into());
         let cell = Lattice::new(frame.samples).cell_pixels() as i32;
-        let cuts = |axis: usize| bounds.min[axis] % cell != 0 || bounds.max[axis] % cell != 0 && bounds.max[axis] < frame.size[axis] as i32;
+        let cuts = |axis: usize| {
+            bounds.min[axis] % cell != 0 || bounds.max[axis] % cell != 0 && bounds.max[axis] < frame.size[axis] as i32
+        };
 
         state.depth_write &= !state.sorted;
         let paint = match state {

@@ -46,7 +46,9 @@ impl Clusters {
     /// Groups the primitives of `draw`, whose vertices lie at `positions`.
     pub fn new(draw: &Draw, positions: &[Vec3]) -> Result<Self, PipelineError> {
         let (corners, listed) = (draw.topology.corners(), list_vertices(draw)?);
-        if let Some(&index) = listed.par_iter().with_min_len(PARALLEL_SORT).max().filter(|&&index| index as usize >= positions.len()) {
+        if let Some(&index) =
+            listed.par_iter().with_min_len(PARALLEL_SORT).max().filter(|&&index| index as usize >= positions.len())
+        {
             return Err(PipelineError::IndexOutOfRange { index, len: positions.len() });
         }
         let mut order: Vec<(Vec3, u32)> = (listed.par_chunks(corners).with_min_len(PARALLEL_SORT).enumerate())
@@ -62,7 +64,8 @@ impl Clusters {
             .map(|block| measure_block(block, corners, positions))
             .collect();
         let reach = Vec3::from_array([0, 1, 2].map(|axis| {
-            let lanes = bounds.iter().flat_map(|block| block.centre[axis].floats().iter().zip(block.half_size[axis].floats()));
+            let lanes =
+                bounds.iter().flat_map(|block| block.centre[axis].floats().iter().zip(block.half_size[axis].floats()));
             lanes.map(|(centre, half)| centre.abs() + half).fold(0.0, f32::max)
         }));
         let has_cones = bounds.iter().flat_map(|block| block.thinness.floats()).any(|thinness| thinness.is_finite());
@@ -71,7 +74,11 @@ impl Clusters {
 
     pub(super) fn check(&self, topology: Topology, primitives: u32) -> Result<(), PipelineError> {
         let (clustered, drawn) = (self.indices.len(), primitives as usize * topology.corners());
-        if clustered == drawn && self.corners == topology.corners() { Ok(()) } else { Err(PipelineError::ClusterMismatch { clustered, drawn }) }
+        if clustered == drawn && self.corners == topology.corners() {
+            Ok(())
+        } else {
+            Err(PipelineError::ClusterMismatch { clustered, drawn })
+        }
     }
 
     pub(super) fn topology(&self) -> Topology {
@@ -157,8 +164,10 @@ fn normal_cone(triangles: &[[u32; 3]], positions: &[Vec3]) -> Option<[f32; 6]> {
         }
     }
     let normals = &normals[..count];
-    let (low, high) = normals.iter().fold((DVec3::ONE, -DVec3::ONE), |(low, high), &normal| (low.min(normal), high.max(normal)));
+    let (low, high) =
+        normals.iter().fold((DVec3::ONE, -DVec3::ONE), |(low, high), &normal| (low.min(normal), high.max(normal)));
     let axis = (low + high).try_normalize().filter(|_| normals.iter().all(|normal| normal.is_finite()))?;
     let cosine = normals.iter().map(|normal| normal.dot(axis)).fold(1.0, f64::min) - 1e-5;
-    (cosine > 0.05).then(|| [axis.x, axis.y, axis.z, cosine, (1.0 - cosine * cosine).sqrt(), thinness].map(|value| value as f32))
+    (cosine > 0.05)
+        .then(|| [axis.x, axis.y, axis.z, cosine, (1.0 - cosine * cosine).sqrt(), thinness].map(|value| value as f32))
 }

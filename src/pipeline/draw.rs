@@ -112,7 +112,9 @@ impl<'a> Draw<'a> {
         }
         let corners = self.topology.corners();
         let (primitives, whole) = match self.topology {
-            Topology::Points | Topology::Lines | Topology::Triangles => (count / corners, count.is_multiple_of(corners)),
+            Topology::Points | Topology::Lines | Topology::Triangles => {
+                (count / corners, count.is_multiple_of(corners))
+            }
             Topology::LineLoop => (count, count != 1),
             _ => (count.saturating_sub(corners - 1), count == 0 || count >= corners),
         };

@@ -265,7 +265,9 @@ impl<'a> Framebuffer<'a> {
 
     /// A copy of the first 8-bit attachment; an empty picture if there is none.
     pub fn to_image(&self) -> RgbaImage {
-        self.copy(Format::is_srgb).and_then(|bytes| RgbaImage::from_raw(self.width(), self.height(), bytes)).unwrap_or_default()
+        self.copy(Format::is_srgb)
+            .and_then(|bytes| RgbaImage::from_raw(self.width(), self.height(), bytes))
+            .unwrap_or_default()
     }
 
     /// A copy of the first float attachment.
@@ -310,7 +312,9 @@ impl<'a> Framebuffer<'a> {
         let Attachment { format, bytes, stride } = self.find(wanted)?;
         let row_bytes = self.width() as usize * format.bytes();
         let mut values = vec![T::zeroed(); row_bytes * self.height() as usize / size_of::<T>()];
-        for (copy, row) in bytemuck::cast_slice_mut::<T, u8>(&mut values).chunks_mut(row_bytes).zip(bytes.chunks(*stride)) {
+        for (copy, row) in
+            bytemuck::cast_slice_mut::<T, u8>(&mut values).chunks_mut(row_bytes).zip(bytes.chunks(*stride))
+        {
             copy.copy_from_slice(&row[..row_bytes]);
         }
         Some(values)
@@ -341,5 +345,9 @@ impl std::fmt::Debug for Framebuffer<'_> {
 
 pub(super) fn check_size(what: &'static str, width: u32, height: u32) -> Result<(), PipelineError> {
     let allowed = 1..=Framebuffer::LONGEST_SIDE;
-    if allowed.contains(&width) && allowed.contains(&height) { Ok(()) } else { Err(PipelineError::Size { what, width, height }) }
+    if allowed.contains(&width) && allowed.contains(&height) {
+        Ok(())
+    } else {
+        Err(PipelineError::Size { what, width, height })
+    }
 }

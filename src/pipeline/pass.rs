@@ -65,7 +65,13 @@ impl<'pass, 'buffer> Pass<'pass, 'buffer> {
         self.record(Box::new(shader), <S::Output<Baseline> as Output<Baseline>>::KINDS, discards, draw)
     }
 
-    fn record(&mut self, program: Box<dyn Program + 'pass>, writes: Kinds, discards: bool, draw: Draw<'pass>) -> Result<(), PipelineError> {
+    fn record(
+        &mut self,
+        program: Box<dyn Program + 'pass>,
+        writes: Kinds,
+        discards: bool,
+        draw: Draw<'pass>,
+    ) -> Result<(), PipelineError> {
         let holds = self.frame.kinds();
         if writes != holds && writes != Kinds::NONE {
             return Err(PipelineError::Outputs { writes: writes.to_string(), holds: holds.to_string() });

@@ -61,7 +61,8 @@ pub fn run(frame: &mut Framebuffer, clears: &Clears, calls: &[Call]) -> Result<(
     let (lattice, stored) = (Lattice::new(frame.samples), frame.stored());
     let tiling = choose_tiling(frame.size, lattice, calls, threads);
     let [width, height] = frame.size.map(|side| side as usize);
-    let (cells, cell_bytes) = ([width, height].map(|side| side.div_ceil(lattice.cell_pixels())), stored.rows_per_cell() * size_of::<Row>());
+    let (cells, cell_bytes) =
+        ([width, height].map(|side| side.div_ceil(lattice.cell_pixels())), stored.rows_per_cell() * size_of::<Row>());
     if cell_bytes > 0 && frame.stored_samples.is_none() {
         frame.stored_samples = Some(frame.allocate(cells[0] * cell_bytes, cells[1])?);
     }
@@ -85,7 +86,12 @@ pub fn run(frame: &mut Framebuffer, clears: &Clears, calls: &[Call]) -> Result<(
         attachments: (frame.attachments.iter_mut())
             .map(|attachment| {
                 let bytes = attachment.format.bytes();
-                Grid::new(&mut attachment.bytes, attachment.stride, [width * bytes, height], [tile_pixels * bytes, tile_pixels])
+                Grid::new(
+                    &mut attachment.bytes,
+                    attachment.stride,
+                    [width * bytes, height],
+                    [tile_pixels * bytes, tile_pixels],
+                )
             })
             .collect(),
         stored: frame.stored_samples.as_deref_mut().map(|bytes| {
@@ -166,8 +172,10 @@ fn bin<'a>(context: &Context, part: &Part, budget: usize, binners: &'a mut [Binn
 fn draw_tiles(context: &Context, part: &Part, binners: &[Binner], grids: &Grids, tiles: &mut [Option<Box<Tile>>]) {
     // The heaviest go first, so that the last ones to finish are short.
     let weight = |tile: usize| binners.iter().map(|binner| binner.bins[tile].items.len()).sum::<usize>();
-    let numbers = part[1].clone().flat_map(|row| part[0].clone().map(move |column| row * context.tiling.columns + column));
-    let mut order: Vec<_> = numbers.map(|tile| (Reverse(weight(tile).next_power_of_two() + weight(tile).min(1)), tile)).collect();
+    let numbers =
+        part[1].clone().flat_map(|row| part[0].clone().map(move |column| row * context.tiling.columns + column));
+    let mut order: Vec<_> =
+        numbers.map(|tile| (Reverse(weight(tile).next_power_of_two() + weight(tile).min(1)), tile)).collect();
     order.sort_unstable();
     let (next, needed) = (AtomicUsize::new(0), tiles.len().min(order.len()));
     tiles[..needed].par_iter_mut().with_max_len(1).for_each(|tile| {

@@ -67,17 +67,18 @@ impl<'a, L: Lanes> Gather<'a, L> {
 #[inline(always)]
 pub fn gather_words<L: Lanes>(table: &[u32], index: I32<L>, count: usize) -> [I32<L>; 4] {
     let mut padded = [0; 4];
-    let table = if table.len() >= 4 {
-        table
-    } else {
-        pad(table, &mut padded)
-    };
+    let table = if table.len() >= 4 { table } else { pad(table, &mut padded) };
     // A load that would pass the end starts early instead, and its words slide into place.
     let early = index - index.min_unsigned(last_start(table.len(), 4));
     let mut words = Gather::new(table, index, 4).quad(0);
     for slide in 0..4 - count {
         let late = early.gt(slide as i32);
-        words = [late.select(words[1], words[0]), late.select(words[2], words[1]), late.select(words[3], words[2]), words[3]];
+        words = [
+            late.select(words[1], words[0]),
+            late.select(words[2], words[1]),
+            late.select(words[3], words[2]),
+            words[3],
+        ];
     }
     words
 }

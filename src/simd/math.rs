@@ -110,7 +110,8 @@ impl<L: Lanes> F32<L> {
     pub fn atan2(self, x: impl Into<Self>) -> Self {
         let (y, x) = (self, x.into());
         let slope = x.abs().min(y.abs()) / x.abs().max(y.abs()).max(f32::MIN_POSITIVE);
-        let series = [0.999_999_35, -0.333_265_16, 0.198_814_76, -0.134_871_63, 0.083_870_57, -0.037_012_383, 0.007_863_15];
+        let series =
+            [0.999_999_35, -0.333_265_16, 0.198_814_76, -0.134_871_63, 0.083_870_57, -0.037_012_383, 0.007_863_15];
         let angle = slope * (slope * slope).polynomial(series);
         let angle = y.abs().gt(x.abs()).select(FRAC_PI_2 - angle, angle);
         let angle = x.lt(0.0).select(PI - angle, angle);

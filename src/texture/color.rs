@@ -43,7 +43,9 @@ impl Texture {
         let decoded = linear_from_srgb8().map(|linear| (linear * FIXED_ONE + 0.5) as u16);
         let mut levels = Levels::new::<[u16; 4]>(width, height, usize::MAX)?;
         levels.fill(0, bytes, 4, |bytes, row: &mut [[u16; 4]]| match encoding {
-            Encoding::Linear => row.as_flattened_mut().iter_mut().zip(bytes).for_each(|(value, &byte)| *value = plain(byte)),
+            Encoding::Linear => {
+                row.as_flattened_mut().iter_mut().zip(bytes).for_each(|(value, &byte)| *value = plain(byte))
+            }
             Encoding::Srgb => {
                 for (texel, &[red, green, blue, alpha]) in row.iter_mut().zip(bytes.as_chunks().0) {
                     let [red, green, blue] = [red, green, blue].map(|byte| decoded[usize::from(byte)]);
@@ -71,7 +73,9 @@ impl Texture {
     fn from_float_levels(width: u32, height: u32, given: &[&[f32]], most: usize) -> Result<Self, TextureError> {
         let mut levels = Levels::new::<[f32; 4]>(width, height, most)?;
         for (level, values) in given.iter().enumerate().take(levels.count) {
-            levels.fill(level, values, 4, |values, row: &mut [[f32; 4]]| row.as_flattened_mut().copy_from_slice(values))?;
+            levels.fill(level, values, 4, |values, row: &mut [[f32; 4]]| {
+                row.as_flattened_mut().copy_from_slice(values)
+            })?;
         }
         Ok(Self { levels, is_float: true })
     }

@@ -3,10 +3,10 @@
 //! This runs out of line, over all of a shader's blocks: first every address, then every texel. Doing one block
 //! from start to end would wait on each load in turn.
 
+use super::Sampler;
 use super::address::{self, FRACTION, FRACTION_BITS, Footprint, ONE};
 use super::color::{FIXED_ONE, Texture};
 use super::levels::Levels;
-use super::Sampler;
 use crate::simd::{Block, F32, Gather, I32, InstructionSet, Row, Vec2x, Vec4x, dispatch};
 
 /// One block's values, changed in place. In go `u` and `v`, then their four derivatives or a level. Out come the
@@ -59,7 +59,8 @@ fn isotropic<B: Block>(levels: &Levels, is_float: bool, sampler: &Sampler, detai
             Detail::Level => (work[2].float().clamp(-1.0, 16.0) * ONE).truncate(),
         };
         let at = address::wrap(pair(work, 0), sampler);
-        let (level, nearest) = (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
+        let (level, nearest) =
+            (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
         let (first, weight) = (level >> FRACTION_BITS, level & FRACTION);
         save(address::footprint(levels, first, at, sampler, nearest), &mut work[..3]);
         if weight.gt(0).any() {
@@ -72,7 +73,8 @@ fn isotropic<B: Block>(levels: &Levels, is_float: bool, sampler: &Sampler, detai
     let words = levels.words();
     for (block, work) in work.iter_mut().enumerate() {
         let two_levels = two_levels >> block & 1 == 1;
-        let color = if is_float { blend_floats::<B>(words, work, two_levels) } else { blend_fixed(words, work, two_levels) };
+        let color =
+            if is_float { blend_floats::<B>(words, work, two_levels) } else { blend_fixed(words, work, two_levels) };
         save_color(color, work);
     }
 }
@@ -96,7 +98,8 @@ fn blend_fixed<B: Block>(words: &[u32], work: &Work, two_levels: bool) -> Vec4x<
         let second = bilinear_fixed(words, &work[3..6]);
         let weight = work[SECOND_WEIGHT].int();
         let weight = weight | (weight << 16);
-        [red_green, blue_alpha] = [lerp_halves(red_green, second[0], weight), lerp_halves(blue_alpha, second[1], weight)];
+        [red_green, blue_alpha] =
+            [lerp_halves(red_green, second[0], weight), lerp_halves(blue_alpha, second[1], weight)];
     }
     let [red, green, blue, alpha] = [red_green & 0xffff, red_green >> 16, blue_alpha & 0xffff, blue_alpha >> 16];
     Vec4x::new(red.to_f32(), green.to_f32(), blue.to_f32(), alpha.to_f32()) * (1.0 / FIXED_ONE)

@@ -26,7 +26,8 @@ pub fn linear_from_srgb8() -> &'static [f32; 256] {
 pub(crate) fn encode_srgb8<B: Block>(linear: F32<B>) -> I32<B> {
     // The power splits into a table for the exponent and a cubic for the mantissa. The table holds
     // 255 × 1.055 × 2^(e / 2.4) for e from -8 to -1, where the biased exponent's low three bits find it.
-    const POWERS: [f32; 8] = [35.627_758, 47.557_35, 63.481_445, 84.737_564, 113.111_08, 150.985_18, 201.541_03, 26.690_66];
+    const POWERS: [f32; 8] =
+        [35.627_758, 47.557_35, 63.481_445, 84.737_564, 113.111_08, 150.985_18, 201.541_03, 26.690_66];
     let linear = linear.max(0.0);
     let bits = linear.clamp(1.0 / 256.0, 1f32.next_down()).to_bits();
     let mantissa = F32::from_bits((bits & 0x007f_ffff) | 0x3f80_0000);

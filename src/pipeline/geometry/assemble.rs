@@ -58,7 +58,14 @@ pub struct Assembler {
 
 impl Default for Assembler {
     fn default() -> Self {
-        Self { blocks: bytemuck::zeroed_box(), filled: [0; BLOCKS], used: 0, call: 0, rect: Rect::default(), queue: Queue::default() }
+        Self {
+            blocks: bytemuck::zeroed_box(),
+            filled: [0; BLOCKS],
+            used: 0,
+            call: 0,
+            rect: Rect::default(),
+            queue: Queue::default(),
+        }
     }
 }
 
@@ -113,7 +120,8 @@ impl Assembler {
         let count = call.topology.corners();
         call.program.positions(B::SET, &corners[..used], count, &context.fault, positions);
         for block in 0..used {
-            let primitives = Primitives { numbers: &numbers[block], instances: &instances[block], count: self.filled[block] };
+            let primitives =
+                Primitives { numbers: &numbers[block], instances: &instances[block], count: self.filled[block] };
             match count {
                 3 => triangles::<B>(&target, &primitives, &positions[block], &mut self.queue),
                 2 => expand::lines(B::SET, &target, &primitives, &mut positions[block], &mut self.queue),
@@ -172,7 +180,10 @@ fn triangles<B: Block>(target: &Target, primitives: &Primitives, positions: &Cli
     let kept = target.face(&mut triangles, area.gt(0.0)) & !area.eq(0.0) & live & whole;
     if (live & !whole).any() {
         let (triangles, cut) = (triangles, live & !whole);
-        B::run(#[inline(always)] || clip::triangles(target, &triangles, kept, cut, positions, queue));
+        B::run(
+            #[inline(always)]
+            || clip::triangles(target, &triangles, kept, cut, positions, queue),
+        );
     } else {
         target.enqueue(&triangles, kept, queue);
     }

@@ -61,7 +61,15 @@ impl Boxes {
     #[inline(always)]
     fn new<B: Block>(Span { first, last }: Span<B>, nearest: F32<B>, lattice: Lattice) -> Self {
         let shift = lattice.cell_shift();
-        Self { cells: [(first[0] >> shift).row(), (first[1] >> shift).row(), (last[0] >> shift).row(), (last[1] >> shift).row()], nearest: nearest.row() }
+        Self {
+            cells: [
+                (first[0] >> shift).row(),
+                (first[1] >> shift).row(),
+                (last[0] >> shift).row(),
+                (last[1] >> shift).row(),
+            ],
+            nearest: nearest.row(),
+        }
     }
 
     /// The first column and row of tiles that a lane touches, and the last ones.
@@ -72,7 +80,8 @@ impl Boxes {
 
     #[inline(always)]
     fn cells_in_tile(&self, lane: usize, [column, row]: [i32; 2], tiling: Tiling) -> [u8; 4] {
-        let ([left, top, right, bottom], last) = (self.cells.each_ref().map(|cells| cells.0[lane]), tiling.cells() as i32 - 1);
+        let ([left, top, right, bottom], last) =
+            (self.cells.each_ref().map(|cells| cells.0[lane]), tiling.cells() as i32 - 1);
         let (x, y) = (column << tiling.shift, row << tiling.shift);
         [(left - x).max(0), (top - y).max(0), (right - x).min(last), (bottom - y).min(last)].map(|cell| cell as u8)
     }
@@ -96,7 +105,9 @@ impl Binner {
     pub fn bin(&mut self, context: &Context, units: Range<u64>, chunk: u32) -> usize {
         (self.chunk, self.bytes) = (chunk, 0);
         let first_call = context.calls.partition_point(|call| call.first_unit <= units.start) - 1;
-        for (index, call) in context.calls.iter().enumerate().skip(first_call).take_while(|(_, call)| call.first_unit < units.end) {
+        for (index, call) in
+            context.calls.iter().enumerate().skip(first_call).take_while(|(_, call)| call.first_unit < units.end)
+        {
             (self.assembler.call, self.assembler.rect) = (index, call.bounds.within(self.part));
             if !self.assembler.rect.is_empty() {
                 let own = units.start.saturating_sub(call.first_unit)..call.units().min(units.end - call.first_unit);
@@ -138,9 +149,12 @@ impl Binner {
                 let landing = view.land::<B>(&clusters.bounds[block], context.lattice, self.assembler.rect);
                 let cluster = Row::LANES.int() + 16 * block as i32;
                 let visible = landing.visible & cluster.ge(range.start as i32) & cluster.lt(range.end as i32);
-                let (boxes, bounded) = (Boxes::new(landing.span, landing.nearest, context.lattice), landing.bounded.bits());
+                let (boxes, bounded) =
+                    (Boxes::new(landing.span, landing.nearest, context.lattice), landing.bounded.bits());
                 for lane in bits_of(visible.bits()) {
-                    if bounded >> lane & 1 == 0 || !self.note_cluster(context, instance as u32, 16 * block + lane, &boxes) {
+                    if bounded >> lane & 1 == 0
+                        || !self.note_cluster(context, instance as u32, 16 * block + lane, &boxes)
+                    {
                         self.loosen::<B>(context, instance as u32, 16 * block + lane);
                     }
                 }
@@ -167,7 +181,8 @@ impl Binner {
         for row in top..bottom + 1 {
             for column in left..right + 1 {
                 let (call, cells) = (self.assembler.call as u32, boxes.cells_in_tile(lane, [column, row], tiling));
-                let item = Item { call, instance, first, chunk: self.chunk, nearest, cells, count: count as u8, loose: false };
+                let item =
+                    Item { call, instance, first, chunk: self.chunk, nearest, cells, count: count as u8, loose: false };
                 self.bins[row as usize * tiling.columns + column as usize].items.push(item);
                 self.bytes += size_of::<Item>();
             }
@@ -207,11 +222,23 @@ impl Binner {
     }
 
     #[inline(always)]
-    fn note_primitive(&mut self, tiling: Tiling, tile: [i32; 2], instance: u32, number: i32, boxes: &Boxes, lane: usize) {
+    fn note_primitive(
+        &mut self,
+        tiling: Tiling,
+        tile: [i32; 2],
+        instance: u32,
+        number: i32,
+        boxes: &Boxes,
+        lane: usize,
+    ) {
         let (call, chunk) = (self.assembler.call as u32, self.chunk);
         let (cells, nearest) = (boxes.cells_in_tile(lane, tile, tiling), boxes.nearest.floats()[lane]);
         let bin = &mut self.bins[tile[1] as usize * tiling.columns + tile[0] as usize];
-        if let Some(item) = bin.items.last_mut().filter(|item| item.loose && (item.call, item.instance, item.chunk) == (call, instance, chunk)) {
+        if let Some(item) = bin
+            .items
+            .last_mut()
+            .filter(|item| item.loose && (item.call, item.instance, item.chunk) == (call, instance, chunk))
+        {
             // Clipping, points and lines make several triangles of one primitive.
             let repeated = bin.numbers.last() == Some(&number);
             if repeated || usize::from(item.count) < CLUSTER_SIZE {
@@ -226,7 +253,16 @@ impl Binner {
                 return;
             }
         }
-        bin.items.push(Item { call, instance, first: bin.numbers.len() as u32, chunk, nearest, cells, count: 1, loose: true });
+        bin.items.push(Item {
+            call,
+            instance,
+            first: bin.numbers.len() as u32,
+            chunk,
+            nearest,
+            cells,
+            count: 1,
+            loose: true,
+        });
         bin.numbers.push(number);
         self.bytes += size_of::<Item>() + size_of::<i32>();
     }
@@ -239,7 +275,8 @@ impl Outline {
     #[inline(always)]
     fn new(corners: [[i32; 2]; 3]) -> Self {
         let [a, b, c] = corners.map(|corner| corner.map(i64::from));
-        let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| [from[1] - to[1], to[0] - from[0], from[0] * to[1] - from[1] * to[0]]);
+        let edges = [(a, b), (b, c), (c, a)]
+            .map(|(from, to)| [from[1] - to[1], to[0] - from[0], from[0] * to[1] - from[1] * to[0]]);
         let sign = (edges[0][2] + edges[1][2] + edges[2][2]).signum();
         Self(edges.map(|edge| edge.map(|term| term * sign)))
     }

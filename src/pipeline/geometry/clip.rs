@@ -29,8 +29,15 @@ fn set_corner(rows: &mut [Row; 4], lane: usize, position: DVec4) {
 /// The planes, each positive on its inner side.
 fn planes(screen: &Screen) -> [DVec4; 6] {
     let [x, y] = screen.scale.map(|scale| f64::from(CLIP_BAND) / f64::from(scale.abs()));
-    [[0.0, 0.0, -1.0, 1.0], [0.0, 0.0, 1.0, 0.0], [1.0, 0.0, 0.0, x], [-1.0, 0.0, 0.0, x], [0.0, 1.0, 0.0, y], [0.0, -1.0, 0.0, y]]
-        .map(DVec4::from_array)
+    [
+        [0.0, 0.0, -1.0, 1.0],
+        [0.0, 0.0, 1.0, 0.0],
+        [1.0, 0.0, 0.0, x],
+        [-1.0, 0.0, 0.0, x],
+        [0.0, 1.0, 0.0, y],
+        [0.0, -1.0, 0.0, y],
+    ]
+    .map(DVec4::from_array)
 }
 
 fn crossing(plane: DVec4, inside: DVec4, outside: DVec4) -> DVec4 {
@@ -113,7 +120,14 @@ fn out_of_view<B: Block>(positions: &ClipCorners) -> Mask<B> {
 
 /// Queues a block in lane order: the `kept` triangles as they are, and the pieces of those that must be `cut`.
 #[inline(always)]
-pub fn triangles<B: Block>(target: &Target, block: &Triangles<B>, kept: Mask<B>, cut: Mask<B>, positions: &ClipCorners, queue: &mut Queue) {
+pub fn triangles<B: Block>(
+    target: &Target,
+    block: &Triangles<B>,
+    kept: Mask<B>,
+    cut: Mask<B>,
+    positions: &ClipCorners,
+    queue: &mut Queue,
+) {
     let mut waiting = kept;
     for lane in bits_of((cut & !out_of_view(positions)).bits()) {
         let Some(polygon) = polygon(&target.call.screen, positions, lane) else { continue };
@@ -122,7 +136,8 @@ pub fn triangles<B: Block>(target: &Target, block: &Triangles<B>, kept: Mask<B>,
         waiting &= !earlier;
 
         let (mut pieces, sound) = fan::<B>(&polygon, &target.call.screen);
-        (pieces.number, pieces.instance) = (block.number.permute((lane as i32).into()), block.instance.permute((lane as i32).into()));
+        (pieces.number, pieces.instance) =
+            (block.number.permute((lane as i32).into()), block.instance.permute((lane as i32).into()));
         let kept = target.face(&mut pieces, polygon.clockwise.into());
         target.enqueue(&pieces, kept & sound, queue);
     }
@@ -138,7 +153,11 @@ fn fan<B: Block>(polygon: &Polygon, screen: &Screen) -> (Triangles<B>, Mask<B>) 
     // Snapping can dent the polygon. A fan from the wrong corner would then fold over, and cover samples twice.
     let mut apex = 0;
     loop {
-        let pieces = [pick(&corners, zero + apex, count), pick(&corners, lane + apex + 1, count), pick(&corners, lane + apex + 2, count)];
+        let pieces = [
+            pick(&corners, zero + apex, count),
+            pick(&corners, lane + apex + 1, count),
+            pick(&corners, lane + apex + 2, count),
+        ];
         let pieces = Triangles::new(pieces, zero, zero, zero);
         let area = doubled_area(pieces.x, pieces.y) * if polygon.clockwise { 1.0 } else { -1.0 };
         apex += 1;

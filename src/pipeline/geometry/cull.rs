@@ -53,8 +53,15 @@ impl View {
         let errors = rows.map(|row| ROUNDING * (row.xyz().abs().dot(clusters.reach) + row.w.abs()));
         let pixels = [state.point_size / 2.0 + 0.5, state.line_width / 2.0 + 2.0, 0.01][call.topology.corners() - 1];
         let culls_clockwise = (state.cull == Cull::Back) == (state.front == Winding::CounterClockwise);
-        let facing = (clusters.has_cones && state.cull != Cull::None).then(|| Facing::new(rows, culls_clockwise, clusters.reach));
-        Self { rows, errors, centre: screen.centre.map(|centre| centre as f32), margin: pixels * (1 << SUBPIXEL_BITS) as f32, facing }
+        let facing = (clusters.has_cones && state.cull != Cull::None)
+            .then(|| Facing::new(rows, culls_clockwise, clusters.reach));
+        Self {
+            rows,
+            errors,
+            centre: screen.centre.map(|centre| centre as f32),
+            margin: pixels * (1 << SUBPIXEL_BITS) as f32,
+            facing,
+        }
     }
 
     #[inline(always)]
@@ -72,25 +79,42 @@ impl View {
         let [depth, depth_radius] = self.divided(2, centre, half_size, inverse);
         let farthest_out = x.abs() + x_radius + y.abs() + y_radius;
         let bounded = least_w.gt(0.0) & (farthest_out + depth.abs() + depth_radius).lt(1e9);
-        let (x, y, x_radius, y_radius) = (x + self.centre[0], y + self.centre[1], x_radius + self.margin, y_radius + self.margin);
-        let span = lattice.span([(x - x_radius).truncate(), (y - y_radius).truncate()], [(x + x_radius).truncate(), (y + y_radius).truncate()], rect);
+        let (x, y, x_radius, y_radius) =
+            (x + self.centre[0], y + self.centre[1], x_radius + self.margin, y_radius + self.margin);
+        let span = lattice.span(
+            [(x - x_radius).truncate(), (y - y_radius).truncate()],
+            [(x + x_radius).truncate(), (y + y_radius).truncate()],
+            rect,
+        );
 
         let mut shows = span.holds_samples();
         if let Some(facing) = &self.facing {
             // Snapping moves a corner by up to `drift`, which can turn a thin triangle over. To be safe from that,
             // its doubled area, `n·v / w³`, must pass `drift × perimeter + 4 drift²`.
-            let rounding = (self.errors[0] + self.errors[1] + farthest_out * self.errors[3]) * inverse[1] + farthest_out * ROUNDING;
+            let rounding = (self.errors[0] + self.errors[1] + farthest_out * self.errors[3]) * inverse[1]
+                + farthest_out * ROUNDING;
             let drift = 1.42 * (0.5 + rounding) * bounds.thinness.float();
             let stretch = (facing.stretch[0] + farthest_out * facing.stretch[1]) * inverse[1];
             let needed = (most_w * facing.scale) * most_w * (most_w * drift * (stretch + 0.4 * drift));
             shows &= !facing.most_toward_eye(bounds, centre, half_size).lt(-needed);
         }
-        Landing { visible: !out_of_depth & (shows | !bounded), bounded, span, nearest: (depth + depth_radius) * DEPTH_SLACK }
+        Landing {
+            visible: !out_of_depth & (shows | !bounded),
+            bounded,
+            span,
+            nearest: (depth + depth_radius) * DEPTH_SLACK,
+        }
     }
 
     /// A row's value over w at the centre of each box, and the most that it differs anywhere in the box.
     #[inline(always)]
-    fn divided<B: Block>(&self, row: usize, centre: Vec3x<B>, half_size: Vec3x<B>, inverse_w: [F32<B>; 2]) -> [F32<B>; 2] {
+    fn divided<B: Block>(
+        &self,
+        row: usize,
+        centre: Vec3x<B>,
+        half_size: Vec3x<B>,
+        inverse_w: [F32<B>; 2],
+    ) -> [F32<B>; 2] {
         let value = (centre.dot(self.rows[row].xyz()) + self.rows[row].w) * inverse_w[0];
         let slope = Vec3x::splat(self.rows[row].xyz()) - Vec3x::splat(self.rows[3].xyz()) * value;
         let spread = slope.abs().dot(half_size) + (self.errors[row] + value.abs() * self.errors[3]);
@@ -106,7 +130,8 @@ impl Facing {
         let eye = DVec4::from((toward, across.dot(down.cross(ahead))));
         let scale = 1.0 / eye.abs().max_element();
         let eye = (eye * if culls_clockwise { scale } else { -scale }).as_vec4();
-        let stretch = [(across.length_squared() + down.length_squared()).sqrt(), ahead.length()].map(|length| length as f32);
+        let stretch =
+            [(across.length_squared() + down.length_squared()).sqrt(), ahead.length()].map(|length| length as f32);
         let error = 4.0 * ROUNDING * (eye.xyz().abs() + eye.w.abs() * reach).element_sum();
         Self { eye, scale: (scale as f32).max(f32::MIN_POSITIVE), stretch, error }
     }
@@ -117,7 +142,10 @@ impl Facing {
         let to_eye = self.eye.xyz() - centre * self.eye.w;
         let along = to_eye.dot(vector(&bounds.axis));
         let aside = (to_eye.dot(to_eye) * (1.0 + 4.0 * ROUNDING) - along * along).sqrt();
-        along * bounds.cone[0].float() + aside * bounds.cone[1].float() + half_size.length() * self.eye.w.abs() + self.error
+        along * bounds.cone[0].float()
+            + aside * bounds.cone[1].float()
+            + half_size.length() * self.eye.w.abs()
+            + self.error
     }
 }
 

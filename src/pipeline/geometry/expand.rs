@@ -11,7 +11,13 @@ use crate::simd::{Block, F32, I32, InstructionSet, Mask, bits_of, dispatch};
 const PIXEL: i32 = 1 << SUBPIXEL_BITS;
 const HALF: i32 = PIXEL / 2;
 
-pub fn points(set: InstructionSet, target: &Target, primitives: &Primitives, positions: &ClipCorners, queue: &mut Queue) {
+pub fn points(
+    set: InstructionSet,
+    target: &Target,
+    primitives: &Primitives,
+    positions: &ClipCorners,
+    queue: &mut Queue,
+) {
     dispatch!(set, B => {
         let centre = target.call.screen.project::<B>(clip_position(&positions[0]));
         let (live, size) = (primitives.live() & centre.inside, target.call.state.point_size);
@@ -28,7 +34,13 @@ pub fn points(set: InstructionSet, target: &Target, primitives: &Primitives, pos
     });
 }
 
-pub fn lines(set: InstructionSet, target: &Target, primitives: &Primitives, positions: &mut ClipCorners, queue: &mut Queue) {
+pub fn lines(
+    set: InstructionSet,
+    target: &Target,
+    primitives: &Primitives,
+    positions: &mut ClipCorners,
+    queue: &mut Queue,
+) {
     dispatch!(set, B => {
         let screen = &target.call.screen;
         let mut ends = [screen.project::<B>(clip_position(&positions[0])), screen.project(clip_position(&positions[1]))];
@@ -84,15 +96,28 @@ fn staircase<B: Block>(mut ends: [Projected<B>; 2], width: f32) -> Band<B> {
 
 /// Queues each band's two triangles next to each other, which keeps the primitives in order.
 #[inline(always)]
-fn enqueue_bands<B: Block>(target: &Target, primitives: &Primitives, ends: [Projected<B>; 2], [right, down]: [I32<B>; 2], live: Mask<B>, queue: &mut Queue) {
+fn enqueue_bands<B: Block>(
+    target: &Target,
+    primitives: &Primitives,
+    ends: [Projected<B>; 2],
+    [right, down]: [I32<B>; 2],
+    live: Mask<B>,
+    queue: &mut Queue,
+) {
     let (start, finish) = (moved(ends[0], -right, -down), moved(ends[1], right, down));
     let sides = [moved(ends[0], right, down), moved(ends[1], -right, -down)];
     let corners = [interleave(start, start), interleave(sides[0], sides[1]), interleave(finish, finish)];
     let (numbers, instances) = (primitives.numbers.int::<B>(), primitives.instances.int::<B>());
     let live = live.select(I32::splat(1), I32::splat(0));
-    let (numbers, instances, live) = (numbers.interleave(numbers), instances.interleave(instances), live.interleave(live));
+    let (numbers, instances, live) =
+        (numbers.interleave(numbers), instances.interleave(instances), live.interleave(live));
     for half in 0..2 {
-        let triangles = Triangles::new([corners[0][half], corners[1][half], corners[2][half]], numbers[half], instances[half], target.tag.into());
+        let triangles = Triangles::new(
+            [corners[0][half], corners[1][half], corners[2][half]],
+            numbers[half],
+            instances[half],
+            target.tag.into(),
+        );
         target.enqueue(&triangles, live[half].eq(1) & !doubled_area(triangles.x, triangles.y).eq(0.0), queue);
     }
 }
@@ -100,5 +125,8 @@ fn enqueue_bands<B: Block>(target: &Target, primitives: &Primitives, ends: [Proj
 #[inline(always)]
 fn interleave<B: Block>(a: Projected<B>, b: Projected<B>) -> [Projected<B>; 2] {
     let (x, y, depth) = (a.x.interleave(b.x), a.y.interleave(b.y), a.depth.to_bits().interleave(b.depth.to_bits()));
-    [Projected { x: x[0], y: y[0], depth: F32::from_bits(depth[0]), ..a }, Projected { x: x[1], y: y[1], depth: F32::from_bits(depth[1]), ..a }]
+    [
+        Projected { x: x[0], y: y[0], depth: F32::from_bits(depth[0]), ..a },
+        Projected { x: x[1], y: y[1], depth: F32::from_bits(depth[1]), ..a },
+    ]
 }

@@ -58,7 +58,8 @@ pub struct Projected<B: Block> {
 
 impl Screen {
     pub fn new(viewport: Viewport) -> Self {
-        let [x, y, width, height] = [viewport.x, viewport.y, viewport.width, viewport.height].map(|value| (value << SUBPIXEL_BITS) as i32);
+        let [x, y, width, height] =
+            [viewport.x, viewport.y, viewport.width, viewport.height].map(|value| (value << SUBPIXEL_BITS) as i32);
         Self { scale: [(width / 2) as f32, -(height / 2) as f32], centre: [x + width / 2, y + height / 2] }
     }
 
@@ -66,8 +67,15 @@ impl Screen {
     pub fn project<B: Block>(&self, clip: Vec4x<B>) -> Projected<B> {
         let inverse_w = 1.0 / clip.w;
         let (x, y) = (clip.x * inverse_w * self.scale[0], clip.y * inverse_w * self.scale[1]);
-        let inside = x.abs().le(GUARD_BAND) & y.abs().le(GUARD_BAND) & clip.z.ge(0.0) & clip.z.le(clip.w) & inverse_w.gt(0.0);
-        Projected { x: snap(x, self.centre[0]), y: snap(y, self.centre[1]), depth: clip.z * inverse_w, inverse_w, inside }
+        let inside =
+            x.abs().le(GUARD_BAND) & y.abs().le(GUARD_BAND) & clip.z.ge(0.0) & clip.z.le(clip.w) & inverse_w.gt(0.0);
+        Projected {
+            x: snap(x, self.centre[0]),
+            y: snap(y, self.centre[1]),
+            depth: clip.z * inverse_w,
+            inverse_w,
+            inside,
+        }
     }
 
     /// Projects vertices that were clipped, which rounding may have left just outside.

@@ -87,7 +87,8 @@ impl Kinds {
 
 impl fmt::Display for Kinds {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = (0..self.count).map(|index| if self.ids >> index & 1 == 1 { "id" } else { "colour" }).collect();
+        let names: Vec<_> =
+            (0..self.count).map(|index| if self.ids >> index & 1 == 1 { "id" } else { "colour" }).collect();
         formatter.write_str(&names.join(", "))
     }
 }

@@ -7,8 +7,8 @@ mod vertex;
 
 use glam::Mat4;
 
-pub use fragment::{Fragment, Output};
 pub(super) use fragment::{BATCH_BLOCKS, Batch, Column, Kinds, MOST_OUTPUTS};
+pub use fragment::{Fragment, Output};
 pub(super) use program::{ClipCorners, Corners, Program};
 pub use varyings::{Derivatives, Flat, FragmentDepth, VaryingReader, VaryingWriter, Varyings};
 pub(super) use varyings::{Layout, VertexValues};

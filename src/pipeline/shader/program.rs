@@ -33,7 +33,14 @@ pub trait Program: Send + Sync {
     fn positions(&self, set: InstructionSet, blocks: &[Corners], count: usize, fault: &Fault, out: &mut [ClipCorners]);
 
     /// Runs `vertex` likewise.
-    fn varyings(&self, set: InstructionSet, blocks: &[Corners], count: usize, fault: &Fault, out: &mut [[VertexValues; 3]]) -> Layout;
+    fn varyings(
+        &self,
+        set: InstructionSet,
+        blocks: &[Corners],
+        count: usize,
+        fault: &Fault,
+        out: &mut [[VertexValues; 3]],
+    ) -> Layout;
 
     /// Runs `fragment` for the batch's first blocks, which must fill whole shading values.
     fn fragments(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize);
@@ -49,7 +56,14 @@ impl<S: Shader> Program for S {
         dispatch!(set, B => positions::<B, S>(self, blocks, count, fault, out));
     }
 
-    fn varyings(&self, set: InstructionSet, blocks: &[Corners], count: usize, fault: &Fault, out: &mut [[VertexValues; 3]]) -> Layout {
+    fn varyings(
+        &self,
+        set: InstructionSet,
+        blocks: &[Corners],
+        count: usize,
+        fault: &Fault,
+        out: &mut [[VertexValues; 3]],
+    ) -> Layout {
         dispatch!(set, B => varyings::<B, S>(self, blocks, count, fault, out))
     }
 
@@ -74,7 +88,13 @@ fn first_vertex<'a, B: Block>(corners: &Corners, fault: &'a Fault) -> Vertex<'a,
 }
 
 #[inline(always)]
-fn positions<B: Block, S: Shader>(shader: &S, blocks: &[Corners], count: usize, fault: &Fault, out: &mut [ClipCorners]) {
+fn positions<B: Block, S: Shader>(
+    shader: &S,
+    blocks: &[Corners],
+    count: usize,
+    fault: &Fault,
+    out: &mut [ClipCorners],
+) {
     for (corners, out) in blocks.iter().zip(out) {
         let mut vertex = first_vertex::<B>(corners, fault);
         for (index, out) in corners.vertices.iter().zip(out).take(count) {
@@ -86,7 +106,13 @@ fn positions<B: Block, S: Shader>(shader: &S, blocks: &[Corners], count: usize, 
 }
 
 #[inline(always)]
-fn varyings<B: Block, S: Shader>(shader: &S, blocks: &[Corners], count: usize, fault: &Fault, out: &mut [[VertexValues; 3]]) -> Layout {
+fn varyings<B: Block, S: Shader>(
+    shader: &S,
+    blocks: &[Corners],
+    count: usize,
+    fault: &Fault,
+    out: &mut [[VertexValues; 3]],
+) -> Layout {
     const {
         let [interpolated, flat] = <S::Varyings<B> as Varyings<B>>::SIZE;
         assert!(interpolated < MOST_PLANES && flat <= MOST_FLATS, "the shader has too many varyings");
@@ -109,7 +135,9 @@ fn fragments<L: Lanes, S: Shader>(shader: &S, layout: &Layout, batch: &mut Batch
     for value in 0..blocks.min(BATCH_BLOCKS) / L::BLOCKS {
         let (inputs, block) = (&batch.inputs, value * L::BLOCKS);
         let varyings = Varyings::read(&mut VaryingReader::new(inputs, block, layout));
-        shader.fragment::<L>(varyings, &Fragment { inputs, block, lanes: PhantomData }).write(&mut batch.outputs, block);
+        shader
+            .fragment::<L>(varyings, &Fragment { inputs, block, lanes: PhantomData })
+            .write(&mut batch.outputs, block);
     }
 }
 

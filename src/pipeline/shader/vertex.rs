@@ -66,7 +66,13 @@ impl<L: Lanes> Vertex<'_, L> {
     }
 
     #[inline(always)]
-    fn fetch<V: Pod, T: Attribute>(&self, values: &[V], index: I32<L>, shared: Option<usize>, offset: usize) -> T::Wide<L> {
+    fn fetch<V: Pod, T: Attribute>(
+        &self,
+        values: &[V],
+        index: I32<L>,
+        shared: Option<usize>,
+        offset: usize,
+    ) -> T::Wide<L> {
         let (table, stride, count) = (bytemuck::cast_slice::<V, u32>(values), size_of::<V>() / 4, size_of::<T>() / 4);
         if let Some(shared) = shared.filter(|&shared| shared < values.len()) {
             return T::splat(bytemuck::from_bytes(bytemuck::cast_slice(&table[shared * stride + offset..][..count])));

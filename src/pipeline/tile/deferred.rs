@@ -55,7 +55,12 @@ impl Deferred {
         }
         for block in sources.shaded / 16..sources.len / 16 {
             let (row, won) = (&sources.ids[block], &sources.won[16 * block..][..16]);
-            let mut rest = I32::<B>::from_fn(#[inline(always)] |lane| won[lane].into()).gt(0).bits();
+            let mut rest = I32::<B>::from_fn(
+                #[inline(always)]
+                |lane| won[lane].into(),
+            )
+            .gt(0)
+            .bits();
             while rest != 0 {
                 let (slot, mask) = first_draw::<B>(row, rest);
                 let share = &mut self.shares[slot];

@@ -117,11 +117,16 @@ impl Layers {
     fn rank_samples(&mut self, coverage: &Coverage, cell: std::ops::Range<usize>) {
         let first_piece = self.pieces.len();
         for lane in 0..16 {
-            let runs = self.by_cell[cell.clone()].iter().filter(|&&run| coverage.runs[run as usize].mask >> lane & 1 == 1);
+            let runs =
+                self.by_cell[cell.clone()].iter().filter(|&&run| coverage.runs[run as usize].mask >> lane & 1 == 1);
             self.keys.clear();
             self.keys.extend(runs.map(|&run| key(coverage.depths[run as usize].floats()[lane], run)));
             self.keys.sort_unstable();
-            self.pieces.extend(self.keys.iter().zip(0..).map(|(&key, rank)| Piece { rank, run: key as u32, mask: 1 << lane }));
+            self.pieces.extend(self.keys.iter().zip(0..).map(|(&key, rank)| Piece {
+                rank,
+                run: key as u32,
+                mask: 1 << lane,
+            }));
         }
         self.pieces[first_piece..].sort_unstable();
         let mut kept = first_piece;

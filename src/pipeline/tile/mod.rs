@@ -81,7 +81,9 @@ impl Tile {
             self.end_call(context, None);
             self.stopwatch.lap(|profile| &mut profile.raster);
         }
-        let finishes = self.samples.colored == 0 && !context.lattice.multisampled && matches!(context.formats, [format] if format.is_srgb());
+        let finishes = self.samples.colored == 0
+            && !context.lattice.multisampled
+            && matches!(context.formats, [format] if format.is_srgb());
         if !context.formats.is_empty() {
             self.shade_waiting(context, finishes);
         }
@@ -112,7 +114,8 @@ impl Tile {
     /// back. Everything else keeps its order.
     fn sort_items(&mut self, context: &Context, number: usize, binners: &[Binner]) {
         let bins = || binners.iter().map(|binner| &binner.bins[number].items);
-        let (farthest, nearest) = bins().flatten().fold((1f32, 0f32), |(low, high), item| (low.min(item.nearest), high.max(item.nearest)));
+        let (farthest, nearest) =
+            bins().flatten().fold((1f32, 0f32), |(low, high), item| (low.min(item.nearest), high.max(item.nearest)));
         let (nearest, slices_per_depth) = (nearest.min(1.0), DEPTH_SLICES / (nearest.min(1.0) - farthest));
         self.order.clear();
         for (binner, items) in bins().enumerate() {
@@ -147,7 +150,11 @@ impl Tile {
             self.samples.touch::<B>(context, groups);
             self.samples.waiting |= if call.paint == Paint::Later || call.reorders { groups } else { 0 };
             (self.queued[0], self.run_groups) = (self.queued[0] | groups, self.run_groups | groups);
-            let numbers = if item.loose { Numbers::Listed(&bin.numbers[item.first as usize..]) } else { Numbers::From(item.first) };
+            let numbers = if item.loose {
+                Numbers::Listed(&bin.numbers[item.first as usize..])
+            } else {
+                Numbers::From(item.first)
+            };
             self.assembler.feed::<B>(context, item.instance, numbers, item.count.into());
             if self.assembler.queue.is_full() {
                 self.rasterize(context, self.assembler.queue.len / 16);
@@ -168,7 +175,8 @@ impl Tile {
         }
         self.rasterize(context, self.assembler.queue.len.div_ceil(16));
         if same_run.is_none() {
-            if call.state.depth_write && !matches!(call.state.depth_test, DepthTest::Nearer | DepthTest::NearerOrEqual) {
+            if call.state.depth_write && !matches!(call.state.depth_test, DepthTest::Nearer | DepthTest::NearerOrEqual)
+            {
                 self.samples.distrust(self.run_groups);
             }
             if call.paint == Paint::Sorted {
@@ -206,7 +214,13 @@ impl Tile {
             });
         } else {
             let skips_ties = settings.skips_hidden && call.state.depth_test == DepthTest::Nearer && !call.reorders;
-            let mut sink = Collect { samples, sources, coverage: &mut self.coverage, skips_hidden: settings.skips_hidden, skips_ties };
+            let mut sink = Collect {
+                samples,
+                sources,
+                coverage: &mut self.coverage,
+                skips_hidden: settings.skips_hidden,
+                skips_ties,
+            };
             dispatch!(context.set, B => {
                 self.rasterizer.draw::<B>(&settings, queue, blocks, &mut sink);
                 queue.remove_blocks(blocks);
@@ -256,7 +270,8 @@ impl Tile {
         }
         match call.paint {
             Paint::Sorted => {
-                let stretch = Stretch { end: self.coverage.len, call: self.assembler.call, generation: self.sources.generation };
+                let stretch =
+                    Stretch { end: self.coverage.len, call: self.assembler.call, generation: self.sources.generation };
                 self.layers.stretches.pop_if(|last| (last.call, last.generation) == (stretch.call, stretch.generation));
                 self.layers.stretches.push(stretch);
                 self.tested = self.coverage.len;
@@ -326,9 +341,17 @@ impl Tile {
             self.samples.color(context, waiting);
         }
         for &slot in self.deferred.slots.iter().filter(|&&slot| calls[slot].paint == Paint::Later) {
-            let (share, purpose) = (&mut self.deferred.shares[slot], if finishes { Purpose::Finish } else { Purpose::Replace });
+            let (share, purpose) =
+                (&mut self.deferred.shares[slot], if finishes { Purpose::Finish } else { Purpose::Replace });
             self.shading.records.set_up(context, &calls[slot], self.sources.pairs(0), &share.ids, share.count);
-            self.shading.shade(context, &calls[slot], Origin(self.rect.min), purpose, &mut share.runs, &mut self.samples);
+            self.shading.shade(
+                context,
+                &calls[slot],
+                Origin(self.rect.min),
+                purpose,
+                &mut share.runs,
+                &mut self.samples,
+            );
         }
         if !finishes {
             for group in bits_of(waiting) {

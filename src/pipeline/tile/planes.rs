@@ -9,7 +9,9 @@ use glam::DVec3;
 use super::cells::Origin;
 use super::id;
 use crate::pipeline::call::Call;
-use crate::pipeline::geometry::{BLOCKS, SUBPIXEL_BITS, Screen, clip_corner, clip_position, doubled_area, find_corners};
+use crate::pipeline::geometry::{
+    BLOCKS, SUBPIXEL_BITS, Screen, clip_corner, clip_position, doubled_area, find_corners,
+};
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{Batch, ClipCorners, Corners, Layout, VertexValues};
 use crate::simd::{Block, F32, Gather, I32, Mask, Row, Vec2x, Vec3x, Vec4x, bits_of, dispatch, scatter_quads};
@@ -160,9 +162,11 @@ impl<B: Block> Record<'_, B> {
                 let words = &words[offset..][..12];
                 [splat_quad(words), splat_quad(&words[4..]), splat_quad(&words[8..])]
             }
-            Self::Own(gather) => {
-                [Vec4x::from_bits(gather.quad(offset)), Vec4x::from_bits(gather.quad(offset + 4)), Vec4x::from_bits(gather.quad(offset + 8))]
-            }
+            Self::Own(gather) => [
+                Vec4x::from_bits(gather.quad(offset)),
+                Vec4x::from_bits(gather.quad(offset + 4)),
+                Vec4x::from_bits(gather.quad(offset + 8)),
+            ],
         }
     }
 }
@@ -184,7 +188,10 @@ impl<B: Block> Weights<B> {
         if corners == 1 {
             return Self([flat, 0.0.into(), 0.0.into()]);
         }
-        let (q, r) = (screen.project::<B>(clip_position(&positions[1])), screen.project::<B>(clip_position(&positions[corners - 1])));
+        let (q, r) = (
+            screen.project::<B>(clip_position(&positions[1])),
+            screen.project::<B>(clip_position(&positions[corners - 1])),
+        );
         // Snapped corners, so that a covered sample is never outside the triangle that is interpolated.
         let mut start = Vec2x::new(p.x.to_f32(), p.y.to_f32()) * PIXELS_PER_SUBPIXEL;
         let to_q = Vec2x::new((q.x - p.x).to_f32(), (q.y - p.y).to_f32()) * PIXELS_PER_SUBPIXEL;
@@ -219,14 +226,18 @@ fn homogeneous_weights(screen: &Screen, corners: usize, positions: &ClipCorners,
     for lane in bits_of(lanes) {
         let [p, q, r] = positions.each_ref().map(|corner| {
             let clip = clip_corner(corner, lane);
-            let [x, y] = [0, 1].map(|axis| clip[axis] * f64::from(screen.scale[axis]) + clip.w * f64::from(screen.centre[axis]));
+            let [x, y] =
+                [0, 1].map(|axis| clip[axis] * f64::from(screen.scale[axis]) + clip.w * f64::from(screen.centre[axis]));
             DVec3::new(x * f64::from(PIXELS_PER_SUBPIXEL), y * f64::from(PIXELS_PER_SUBPIXEL), clip.w)
         });
         // A line's third corner lies infinitely far to its side, and has no weight.
         let (r, share) = if corners == 3 { (r, 1.0) } else { (p.cross(q).with_z(0.0), 0.0) };
-        let [first, second, third] = [q.cross(r), r.cross(p), p.cross(q) * share].map(|plane| plane / p.dot(q.cross(r)));
+        let [first, second, third] =
+            [q.cross(r), r.cross(p), p.cross(q) * share].map(|plane| plane / p.dot(q.cross(r)));
         for (rows, plane) in rows.iter_mut().zip([first + second + third, second, third]) {
-            rows.iter_mut().zip(plane.as_vec3().to_array()).for_each(|(row, value)| row.0[lane] = value.to_bits() as i32);
+            rows.iter_mut()
+                .zip(plane.as_vec3().to_array())
+                .for_each(|(row, value)| row.0[lane] = value.to_bits() as i32);
         }
     }
     rows
@@ -253,7 +264,8 @@ fn write_records<B: Block>(
             let number = (first + offset) % 32;
             if number > 0 && number < layout.planes {
                 let start = p[number].float::<B>();
-                *plane = *inverse_w * start + (*second * (q[number].float() - start) + *third * (r[number].float() - start));
+                *plane =
+                    *inverse_w * start + (*second * (q[number].float() - start) + *third * (r[number].float() - start));
             }
         }
         let [s, t, u, v] = planes;

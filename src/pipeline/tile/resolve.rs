@@ -50,7 +50,10 @@ pub fn write(context: &Context, samples: &Samples, finished: bool, regions: &mut
             let clear = clear_value(context, attachment);
             dispatch!(context.set, B => write_floats::<B>(context, colors, groups, clear, region));
         } else {
-            let (source, clear) = (if finished { Words::Finished(&samples.planes.ids) } else { Words::From(colors, format) }, background(context, attachment));
+            let (source, clear) = (
+                if finished { Words::Finished(&samples.planes.ids) } else { Words::From(colors, format) },
+                background(context, attachment),
+            );
             dispatch!(context.set, B => write_words::<B>(context, source, groups, clear, region));
         }
     }
@@ -86,12 +89,23 @@ fn is_drawn(context: &Context, groups: u64, [x, y]: [usize; 2]) -> bool {
 
 /// One channel of a square of 4×4 pixels: the mean of each pixel's samples, or with `first_only` its first.
 #[inline(always)]
-fn resolved<B: Block>(context: &Context, colors: &Colors, [x, y]: [usize; 2], channel: usize, first_only: bool) -> F32<B> {
+fn resolved<B: Block>(
+    context: &Context,
+    colors: &Colors,
+    [x, y]: [usize; 2],
+    channel: usize,
+    first_only: bool,
+) -> F32<B> {
     if !context.lattice.multisampled {
         return colors[y * STRIDE + x][channel].float();
     }
     let cells = &colors[2 * (y * STRIDE + x)..][..STRIDE + 2];
-    let cells = [cells[0][channel].int(), cells[1][channel].int(), cells[STRIDE][channel].int(), cells[STRIDE + 1][channel].int()];
+    let cells = [
+        cells[0][channel].int(),
+        cells[1][channel].int(),
+        cells[STRIDE][channel].int(),
+        cells[STRIDE + 1][channel].int(),
+    ];
     let samples = Vec4x::from_bits(transpose::<B>(cells));
     let pixels = if first_only { samples.x } else { ((samples.x + samples.y) + (samples.z + samples.w)) * 0.25 };
     // Lane `4p + c` holds pixel `p` of cell `c`.
@@ -114,7 +128,10 @@ fn write_words<B: Block>(context: &Context, source: Words, groups: u64, clear: i
     if groups == 0 {
         for y in 0..rows {
             let row = region.row(y);
-            (0..bytes).step_by(64).for_each(#[inline(always)] |start| put(row, start, clear));
+            (0..bytes).step_by(64).for_each(
+                #[inline(always)]
+                |start| put(row, start, clear),
+            );
         }
         return;
     }
@@ -143,7 +160,8 @@ fn write_floats<B: Block>(context: &Context, colors: &Colors, groups: u64, clear
     for y in 0..rows.div_ceil(4) {
         for x in 0..bytes.div_ceil(64) {
             let drawn = is_drawn(context, groups, [x, y]);
-            let color = if drawn { resolved_color::<B>(context, colors, [x, y]) } else { glam::Vec4::from_array(clear).into() };
+            let color =
+                if drawn { resolved_color::<B>(context, colors, [x, y]) } else { glam::Vec4::from_array(clear).into() };
             for (line, pixels) in transpose_quads(transpose(color.to_bits())).into_iter().enumerate() {
                 put(region.row(4 * y + line), 64 * x, pixels);
             }
@@ -169,7 +187,8 @@ pub fn read(context: &Context, samples: &mut Samples, regions: &mut Regions) {
                         bytemuck::cast([red, green, blue, alpha])
                     }
                 };
-                let (cell, lane) = (&mut colors[y / side * STRIDE + x / side], context.lattice.first_lane(x % side, y % side));
+                let (cell, lane) =
+                    (&mut colors[y / side * STRIDE + x / side], context.lattice.first_lane(x % side, y % side));
                 cell.iter_mut().zip(words).for_each(|(row, word)| row.0[lane..lane + per_pixel].fill(word));
             }
         }

@@ -37,13 +37,26 @@ pub struct Shading {
 
 impl Default for Shading {
     fn default() -> Self {
-        Self { records: Records::default(), batch: bytemuck::zeroed_box(), leaders: [0; BATCH], followed: bytemuck::zeroed_box() }
+        Self {
+            records: Records::default(),
+            batch: bytemuck::zeroed_box(),
+            leaders: [0; BATCH],
+            followed: bytemuck::zeroed_box(),
+        }
     }
 }
 
 impl Shading {
     /// Shades runs whose primitives have been set up. None may be empty.
-    pub fn shade(&mut self, context: &Context, call: &Call, origin: Origin, purpose: Purpose, mut runs: &mut [Run], samples: &mut Samples) {
+    pub fn shade(
+        &mut self,
+        context: &Context,
+        call: &Call,
+        origin: Origin,
+        purpose: Purpose,
+        mut runs: &mut [Run],
+        samples: &mut Samples,
+    ) {
         let set = context.set;
         while !runs.is_empty() {
             let ids = matches!(purpose, Purpose::Replace | Purpose::Finish).then_some(&samples.planes.ids);
@@ -69,7 +82,12 @@ impl Shading {
 
     /// Fills the batch from the first runs. Returns how many it took, and the blocks to shade.
     #[inline(always)]
-    fn pack<B: Block>(&mut self, context: &Context, runs: &[Run], waiting_ids: Option<&super::cells::Plane>) -> (usize, usize) {
+    fn pack<B: Block>(
+        &mut self,
+        context: &Context,
+        runs: &[Run],
+        waiting_ids: Option<&super::cells::Plane>,
+    ) -> (usize, usize) {
         let (places, inputs) = (Places::of(context.lattice), &mut self.batch.inputs);
         let (mut taken, mut len) = (0, 0);
         while taken < runs.len().min(BATCH) && len <= BATCH - 16 {
@@ -118,7 +136,8 @@ impl Shading {
     fn discard<B: Block>(&self, context: &Context, runs: &mut [Run]) {
         let mut start = 0;
         for (index, run) in runs.iter_mut().enumerate() {
-            run.mask &= self.spread::<B>(context.lattice.multisampled, &self.batch.outputs[0][0], index, start).lt(0).bits();
+            run.mask &=
+                self.spread::<B>(context.lattice.multisampled, &self.batch.outputs[0][0], index, start).lt(0).bits();
             start += self.fragments_of(index);
         }
     }
@@ -127,7 +146,12 @@ impl Shading {
     fn finish<B: Block>(&mut self, format: Format, blocks: usize, runs: &[Run], samples: &mut Samples) {
         let [red, green, blue, alpha] = &mut self.batch.outputs[0];
         for block in 0..blocks.min(BATCH_BLOCKS) {
-            let mut color = Vec4x::<B> { x: red[block].float(), y: green[block].float(), z: blue[block].float(), w: alpha[block].float() };
+            let mut color = Vec4x::<B> {
+                x: red[block].float(),
+                y: green[block].float(),
+                z: blue[block].float(),
+                w: alpha[block].float(),
+            };
             // Encoding clamps, and an alpha of 1 changes nothing else.
             if !color.w.eq(1.0).all() {
                 color = color.saturate();
@@ -146,11 +170,17 @@ impl Shading {
     #[inline(always)]
     fn merge<B: Block>(&self, context: &Context, call: &Call, attachment: usize, runs: &[Run], colors: &mut Colors) {
         let (format, mask) = (context.formats[attachment], call.state.color_mask);
-        let merge = Merge { shading: self, multisampled: context.lattice.multisampled, outputs: &self.batch.outputs[attachment] };
+        let merge = Merge {
+            shading: self,
+            multisampled: context.lattice.multisampled,
+            outputs: &self.batch.outputs[attachment],
+        };
         // The usual states get their own copies of the loop, with their choices folded away.
         match (format, call.state.blend, mask) {
             (Format::Id, ..) => merge.run::<B>(Format::Id, None, ColorMask::ALL, runs, colors),
-            (Format::Srgba8, None, ColorMask::ALL) => merge.run::<B>(Format::Srgba8, None, ColorMask::ALL, runs, colors),
+            (Format::Srgba8, None, ColorMask::ALL) => {
+                merge.run::<B>(Format::Srgba8, None, ColorMask::ALL, runs, colors)
+            }
             (Format::Srgba8, Some(blend), ColorMask::ALL) if blend == Blend::ALPHA => {
                 merge.run::<B>(Format::Srgba8, Some(&Blend::ALPHA), ColorMask::ALL, runs, colors);
             }
@@ -181,7 +211,14 @@ struct Merge<'a> {
 
 impl Merge<'_> {
     #[inline(always)]
-    fn run<B: Block>(&self, format: Format, blend: Option<&Blend>, channels: ColorMask, runs: &[Run], colors: &mut Colors) {
+    fn run<B: Block>(
+        &self,
+        format: Format,
+        blend: Option<&Blend>,
+        channels: ColorMask,
+        runs: &[Run],
+        colors: &mut Colors,
+    ) {
         let mut start = 0;
         for (index, run) in runs.iter().enumerate() {
             let (covered, stored) = (Mask::<B>::from_bits(run.mask), &mut colors[run.cell()]);
@@ -190,7 +227,8 @@ impl Merge<'_> {
             if format == Format::Id {
                 stored[0] = covered.select(first, stored[0].int()).row();
             } else {
-                let old = Vec4x { x: stored[0].float(), y: stored[1].float(), z: stored[2].float(), w: stored[3].float() };
+                let old =
+                    Vec4x { x: stored[0].float(), y: stored[1].float(), z: stored[2].float(), w: stored[3].float() };
                 let new = Vec4x::from_bits([
                     first,
                     shading.spread(multisampled, green, index, start),

@@ -22,7 +22,14 @@ pub struct Sources {
 
 impl Default for Sources {
     fn default() -> Self {
-        Self { pairs: Vec::new(), ids: bytemuck::zeroed_box(), won: bytemuck::zeroed_box(), shaded: 0, len: 0, generation: 0 }
+        Self {
+            pairs: Vec::new(),
+            ids: bytemuck::zeroed_box(),
+            won: bytemuck::zeroed_box(),
+            shaded: 0,
+            len: 0,
+            generation: 0,
+        }
     }
 }
 

@@ -56,7 +56,10 @@ fn settle_ties(sources: &Sources, calls: &[Call], holders: &Row, ties: u16, id: 
         (id::slot(id), pair[1], calls[id::slot(id)].original_number(pair[0]))
     };
     let own = order(id);
-    bits_of(ties).filter(|&lane| holders.0[lane] != id::NONE && own < order(holders.0[lane])).map(|lane| 1 << lane).sum()
+    bits_of(ties)
+        .filter(|&lane| holders.0[lane] != id::NONE && own < order(holders.0[lane]))
+        .map(|lane| 1 << lane)
+        .sum()
 }
 
 /// Runs in submission order, with their depths.
@@ -130,7 +133,13 @@ pub fn scissor<B: Block>(context: &Context, rect: Rect, runs: &mut [Run]) {
 
 /// Runs the stencil and depth tests in order, with their writes, and leaves each run's passing samples in its mask.
 #[inline(always)]
-pub fn test_in_order<B: Block>(call: &Call, samples: &mut Samples, sources: &mut Sources, runs: &mut [Run], depths: &[Row]) {
+pub fn test_in_order<B: Block>(
+    call: &Call,
+    samples: &mut Samples,
+    sources: &mut Sources,
+    runs: &mut [Run],
+    depths: &[Row],
+) {
     let (state, planes) = (&call.state, &mut *samples.planes);
     for (run, depth) in runs.iter_mut().zip(depths) {
         let (cell, covered, depth) = (run.cell(), Mask::<B>::from_bits(run.mask), depth.float());
@@ -166,9 +175,16 @@ fn passes_depth<B: Block>(test: DepthTest, new: F32<B>, stored: F32<B>) -> Mask<
 
 /// Returns the samples that pass both tests.
 #[inline(always)]
-fn update_stencil<B: Block>(stencil: &Stencil, back: bool, covered: Mask<B>, passes_depth: Mask<B>, row: &mut Row) -> Mask<B> {
+fn update_stencil<B: Block>(
+    stencil: &Stencil,
+    back: bool,
+    covered: Mask<B>,
+    passes_depth: Mask<B>,
+    row: &mut Row,
+) -> Mask<B> {
     let (face, old) = (if back { stencil.back } else { stencil.front }, row.int::<B>());
-    let (reference, stored) = (I32::splat((stencil.reference & stencil.read_mask).into()), old & i32::from(stencil.read_mask));
+    let (reference, stored) =
+        (I32::splat((stencil.reference & stencil.read_mask).into()), old & i32::from(stencil.read_mask));
     let passes = match face.test {
         StencilTest::Never => Mask::splat(false),
         StencilTest::Less => reference.lt(stored),

@@ -63,9 +63,11 @@ impl Edge {
     fn new(from: [i32; 2], to: [i32; 2], corner: [i32; 2], tile_pixels: i32) -> Option<Self> {
         let (a, b) = (from[1] - to[1], to[0] - from[0]);
         let owns_samples = a > 0 || (a == 0 && b > 0);
-        let value = i64::from(a) * i64::from(corner[0] - from[0]) + i64::from(b) * i64::from(corner[1] - from[1]) - i64::from(!owns_samples);
+        let value = i64::from(a) * i64::from(corner[0] - from[0]) + i64::from(b) * i64::from(corner[1] - from[1])
+            - i64::from(!owns_samples);
         let (at_corner, side) = (value >> SUBPIXEL_BITS, i64::from(tile_pixels));
-        let (least, most) = (at_corner + i64::from(a.min(0) + b.min(0)) * side, at_corner + i64::from(a.max(0) + b.max(0)) * side);
+        let (least, most) =
+            (at_corner + i64::from(a.min(0) + b.min(0)) * side, at_corner + i64::from(a.max(0) + b.max(0)) * side);
         let crossing = Self { a, b, at_corner: at_corner as i32, eighths: (value >> EIGHTH_SHIFT) as i32 & 7 };
         (most >= 0).then_some(if least >= 0 { Self::default() } else { crossing })
     }
@@ -101,7 +103,8 @@ impl DepthPlane {
         let range = [depths[0].min(depths[1]).min(depths[2]), depths[0].max(depths[1]).max(depths[2])];
         let mut plane = Self { slopes, constant: (z0 - across * x0 - down * y0) as f32, range };
         if bias != DepthBias::default() {
-            let offset = depth_offset::<B>(bias, [slopes[0].into(), slopes[1].into()], range[1].into()).row().floats()[0];
+            let offset =
+                depth_offset::<B>(bias, [slopes[0].into(), slopes[1].into()], range[1].into()).row().floats()[0];
             (plane.constant, plane.range) = (plane.constant + offset, range.map(|depth| depth + offset));
         }
         plane
@@ -116,7 +119,13 @@ impl DepthPlane {
 
 impl Walk {
     #[inline(always)]
-    pub fn draw<B: Block>(&mut self, settings: &Settings, (mut corners, depths): ([[i32; 2]; 3], [f32; 3]), id: i32, sink: &mut impl Sink) {
+    pub fn draw<B: Block>(
+        &mut self,
+        settings: &Settings,
+        (mut corners, depths): ([[i32; 2]; 3], [f32; 3]),
+        id: i32,
+        sink: &mut impl Sink,
+    ) {
         let (places, cell_pixels) = (Places::of(settings.lattice), settings.lattice.cell_pixels() as i32);
         let [[x0, y0], [x1, y1], [x2, y2]] = corners.map(|corner| corner.map(i64::from));
         let area = (x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0);
@@ -133,7 +142,8 @@ impl Walk {
         let to_cells = cell_pixels.trailing_zeros();
         let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
             let [a, b, c] = corners.map(|corner| corner[axis] >> SUBPIXEL_BITS);
-            let pixels = [a.min(b).min(c).max(settings.rect.min[axis]), a.max(b).max(c).min(settings.rect.max[axis] - 1)];
+            let pixels =
+                [a.min(b).min(c).max(settings.rect.min[axis]), a.max(b).max(c).min(settings.rect.max[axis] - 1)];
             pixels.map(|pixel| (pixel - settings.origin.0[axis]) >> to_cells)
         });
         let [column, row] = square::<B>();
@@ -152,8 +162,10 @@ impl Walk {
         }
 
         let (mut cells, reach) = (0, edges.map(|edge| edge.reach(places.inset, places.cell - places.inset)));
-        let [best_x, best_y] = plane.slopes.map(|slope| if slope > 0.0 { places.cell - places.inset } else { places.inset });
-        let (best_place, cell_number) = (((column | (row << 16)) << (to_cells + 3)) + (best_x | best_y << 16), row * STRIDE as i32 + column);
+        let [best_x, best_y] =
+            plane.slopes.map(|slope| if slope > 0.0 { places.cell - places.inset } else { places.inset });
+        let (best_place, cell_number) =
+            (((column | (row << 16)) << (to_cells + 3)) + (best_x | best_y << 16), row * STRIDE as i32 + column);
         let samples = sink.parts().0;
         for index in 0..groups {
             let (group, values) = (self.groups.numbers[index] as usize % 64, self.groups.edges(index, to_cell));

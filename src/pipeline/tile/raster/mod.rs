@@ -70,7 +70,10 @@ impl Rasterizer {
                 }
                 if index < 16 * BLOCKS {
                     let (id, triangle) = (self.small.ids[index / 16].0[index % 16], queue.triangle(16 * first + index));
-                    B::run(#[inline(always)] || self.large.draw::<B>(settings, triangle, id, sink));
+                    B::run(
+                        #[inline(always)]
+                        || self.large.draw::<B>(settings, triangle, id, sink),
+                    );
                 }
             }
         }

@@ -37,7 +37,14 @@ pub struct Batch {
 impl Default for Batch {
     fn default() -> Self {
         let column = [Row::ZERO; BLOCKS];
-        Self { ids: column, slopes: [column; 3], offsets: [column; 3], depth: [column; 3], jobs: bytemuck::zeroed_box(), len: 0 }
+        Self {
+            ids: column,
+            slopes: [column; 3],
+            offsets: [column; 3],
+            depth: [column; 3],
+            jobs: bytemuck::zeroed_box(),
+            len: 0,
+        }
     }
 }
 
@@ -53,12 +60,20 @@ impl Batch {
 
     /// Sets up the chosen triangles of a block, and lists their cells.
     #[inline(always)]
-    pub fn add<B: Block>(&mut self, settings: &Settings, block: usize, triangles: &Triangles<B>, area: F32<B>, chosen: Mask<B>) {
+    pub fn add<B: Block>(
+        &mut self,
+        settings: &Settings,
+        block: usize,
+        triangles: &Triangles<B>,
+        area: F32<B>,
+        chosen: Mask<B>,
+    ) {
         let [left, top] = settings.origin.0.map(|pixels| pixels << SUBPIXEL_BITS);
         let (x, y, z, turned) = (triangles.x, triangles.y, triangles.depth, area.lt(0.0));
         let x = [x[0] - left, turned.select(x[2], x[1]) - left, turned.select(x[1], x[2]) - left];
         let y = [y[0] - top, turned.select(y[2], y[1]) - top, turned.select(y[1], y[2]) - top];
-        let edges = [Edge::new(x[1], y[1], x[2], y[2]), Edge::new(x[2], y[2], x[0], y[0]), Edge::new(x[0], y[0], x[1], y[1])];
+        let edges =
+            [Edge::new(x[1], y[1], x[2], y[2]), Edge::new(x[2], y[2], x[0], y[0]), Edge::new(x[0], y[0], x[1], y[1])];
 
         let scale = (1 << EIGHTH_SHIFT) as f32 / area.abs();
         let rises = [(turned.select(z[2], z[1]) - z[0]) * scale, (turned.select(z[1], z[2]) - z[0]) * scale];
@@ -69,7 +84,8 @@ impl Batch {
             depth += depth_offset(settings.bias, [across, down], triangles.nearest());
         }
         let block = block % BLOCKS;
-        (self.depth[0][block], self.depth[1][block], self.depth[2][block]) = (depth.row(), rises[0].row(), rises[1].row());
+        (self.depth[0][block], self.depth[1][block], self.depth[2][block]) =
+            (depth.row(), rises[0].row(), rises[1].row());
         for (index, edge) in edges.iter().enumerate() {
             (self.slopes[index][block], self.offsets[index][block]) = (edge.slopes.row(), edge.offset.row());
         }
@@ -77,7 +93,14 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn list_cells<B: Block>(&mut self, settings: &Settings, block: usize, triangles: &Triangles<B>, edges: &[Edge<B>; 3], mut walking: Mask<B>) {
+    fn list_cells<B: Block>(
+        &mut self,
+        settings: &Settings,
+        block: usize,
+        triangles: &Triangles<B>,
+        edges: &[Edge<B>; 3],
+        mut walking: Mask<B>,
+    ) {
         const BOTH: i32 = 1 << 16 | 1;
         let (lattice, places) = (settings.lattice, Places::of(settings.lattice));
         let span = triangles.span(lattice, settings.rect);
@@ -126,7 +149,8 @@ impl Batch {
             let place = samples + places.corners[cell];
             let mut edges = [place; 3];
             for (edge, value) in edges.iter_mut().enumerate() {
-                *value = place.dot_halves(parts::<i32>(&self.slopes[edge])[index].into()) + parts::<i32>(&self.offsets[edge])[index];
+                *value = place.dot_halves(parts::<i32>(&self.slopes[edge])[index].into())
+                    + parts::<i32>(&self.offsets[edge])[index];
             }
             let [depth, first, second] = self.depth.each_ref().map(|column| parts::<f32>(column)[index]);
             let depth = (edges[1].to_f32() * first + edges[2].to_f32() * second) + depth;
