@@ -10,6 +10,8 @@ pub mod pipeline;
 
 pub mod scene;
 
+pub mod render;
+
 #[cfg(feature = "formats")]
 pub mod formats;
 /// Picture writers. The `formats` feature adds model readers, and formats other than PNG.

@@ -58,9 +58,9 @@ pub trait Block: Lanes<F = f32x16<Self::Isa>, I = i32x16<Self::Isa>, M = mask32x
     /// The lanes that fragment shaders get on this instruction set.
     type Shading: Lanes;
 
-    /// Runs `body` in a function of its own, compiled for this instruction set.
-    #[inline(never)]
-    fn run<R>(body: impl FnOnce() -> R) -> R {
+    /// Runs `body` with this instruction set enabled.
+    #[inline(always)]
+    fn enable<R>(body: impl FnOnce() -> R) -> R {
         Self::Isa::TOKEN.vectorize(body)
     }
 }

@@ -93,7 +93,19 @@ macro_rules! dispatch {
     };
     (@run $level:ident, $block:ident => $body:expr) => {{
         type $block = $crate::simd::levels::$level;
-        <$block as $crate::simd::Block>::run(#[inline(always)] || $body)
+        $crate::simd::out_of_line!($block, $body)
     }};
 }
-pub(crate) use dispatch;
+
+/// Evaluates an expression in a function of its own, compiled for a [`Block`](super::Block)'s instruction set.
+macro_rules! out_of_line {
+    ($block:ty, $body:expr) => {{
+        // Declared at each use, so that the compiler's work is spread over the callers' modules.
+        #[inline(never)]
+        fn compiled_apart<B: $crate::simd::Block, R>(body: impl FnOnce() -> R) -> R {
+            B::enable(body)
+        }
+        compiled_apart::<$block, _>(#[inline(always)] || $body)
+    }};
+}
+pub(crate) use {dispatch, out_of_line};

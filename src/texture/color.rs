@@ -21,6 +21,14 @@ pub enum Encoding {
     Linear,
 }
 
+/// One channel of an 8-bit picture.
+#[derive(Clone, Copy)]
+pub(crate) struct Channel<'a> {
+    pub image: &'a RgbaImage,
+    pub channel: usize,
+    pub encoding: Encoding,
+}
+
 /// A picture of any size with its mip chain, ready to sample.
 ///
 /// ```
@@ -39,20 +47,29 @@ pub struct Texture {
 impl Texture {
     /// A texture from rows of RGBA bytes, top row first, such as a framebuffer's.
     pub fn from_rgba8(width: u32, height: u32, bytes: &[u8], encoding: Encoding) -> Result<Self, TextureError> {
-        let plain = |byte: u8| u16::from(byte) << 7;
-        let decoded = linear_from_srgb8().map(|linear| (linear * FIXED_ONE + 0.5) as u16);
+        Self::from_bytes([width, height], [0, 1, 2, 3].map(|channel| (bytes, channel, if channel < 3 { encoding } else { Encoding::Linear })))
+    }
+
+    /// A texture whose channels come from pictures of one size.
+    pub(crate) fn from_channels(channels: [Channel; 4]) -> Result<Self, TextureError> {
+        let size = channels[0].image.dimensions().into();
+        Self::from_bytes(size, channels.map(|Channel { image, channel, encoding }| (&**image, channel, encoding)))
+    }
+
+    /// Each channel is one of the four in some rows of RGBA bytes.
+    fn from_bytes([width, height]: [u32; 2], channels: [(&[u8], usize, Encoding); 4]) -> Result<Self, TextureError> {
         let mut levels = Levels::new::<[u16; 4]>(width, height, usize::MAX)?;
-        levels.fill(0, bytes, 4, |bytes, row: &mut [[u16; 4]]| match encoding {
-            Encoding::Linear => {
-                row.as_flattened_mut().iter_mut().zip(bytes).for_each(|(value, &byte)| *value = plain(byte))
+        channels.iter().try_for_each(|(bytes, ..)| levels.check_length(0, 4, bytes.len()))?;
+        let tables = channels.map(|(.., encoding)| match encoding {
+            Encoding::Srgb => linear_from_srgb8().map(|linear| (linear * FIXED_ONE + 0.5) as u16),
+            Encoding::Linear => std::array::from_fn(|byte| (byte as u16) << 7),
+        });
+        levels.fill(0, |y, row: &mut [[u16; 4]]| {
+            let lines = channels.map(|(bytes, channel, _)| (&bytes.as_chunks::<4>().0[y * row.len()..][..row.len()], channel % 4));
+            for (x, texel) in row.iter_mut().enumerate() {
+                *texel = std::array::from_fn(|i| tables[i][usize::from(lines[i].0[x][lines[i].1])]);
             }
-            Encoding::Srgb => {
-                for (texel, &[red, green, blue, alpha]) in row.iter_mut().zip(bytes.as_chunks().0) {
-                    let [red, green, blue] = [red, green, blue].map(|byte| decoded[usize::from(byte)]);
-                    *texel = [red, green, blue, plain(alpha)];
-                }
-            }
-        })?;
+        });
         levels.shrink::<[u16; 4]>();
         Ok(Self { levels, is_float: false })
     }
@@ -73,9 +90,7 @@ impl Texture {
     fn from_float_levels(width: u32, height: u32, given: &[&[f32]], most: usize) -> Result<Self, TextureError> {
         let mut levels = Levels::new::<[f32; 4]>(width, height, most)?;
         for (level, values) in given.iter().enumerate().take(levels.count) {
-            levels.fill(level, values, 4, |values, row: &mut [[f32; 4]]| {
-                row.as_flattened_mut().copy_from_slice(values)
-            })?;
+            levels.copy::<[f32; 4]>(level, values)?;
         }
         Ok(Self { levels, is_float: true })
     }

@@ -20,7 +20,7 @@ impl DepthTexture {
     /// A texture from rows of depths, top row first, such as a framebuffer's.
     pub fn new(width: u32, height: u32, depths: &[f32]) -> Result<Self, TextureError> {
         let mut levels = Levels::new::<f32>(width, height, 1)?;
-        levels.fill(0, depths, 1, |depths, row: &mut [f32]| row.copy_from_slice(depths))?;
+        levels.copy::<f32>(0, depths)?;
         Ok(Self { levels })
     }
 

@@ -114,21 +114,22 @@ impl Levels {
         self.size.map(|side| (side as usize >> level).max(1))
     }
 
-    /// Fills a level from `source`, whose rows hold `per_texel` values for each texel.
-    pub fn fill<T: Pod + Send, V: Sync>(
-        &mut self,
-        level: usize,
-        source: &[V],
-        per_texel: usize,
-        convert: impl Fn(&[V], &mut [T]) + Sync,
-    ) -> Result<(), TextureError> {
-        let [width, height] = self.sides(level);
-        let per_row = width * per_texel;
-        if source.len() != per_row * height {
-            return Err(TextureError::Length { expected: per_row * height, found: source.len() });
-        }
-        let texels = &mut bytemuck::cast_slice_mut(&mut self.texels)[self.starts.0[level] as usize..];
-        fill_rows(texels, [width, height], |y, row| convert(&source[y * per_row..][..per_row], row));
+    pub fn check_length(&self, level: usize, per_texel: usize, found: usize) -> Result<(), TextureError> {
+        let expected = self.sides(level).iter().product::<usize>() * per_texel;
+        if found == expected { Ok(()) } else { Err(TextureError::Length { expected, found }) }
+    }
+
+    /// Fills a level by calling `make` for each row.
+    pub fn fill<T: Pod + Send>(&mut self, level: usize, make: impl Fn(usize, &mut [T]) + Sync) {
+        let sides = self.sides(level);
+        fill_rows(&mut bytemuck::cast_slice_mut(&mut self.texels)[self.starts.0[level] as usize..], sides, make);
+    }
+
+    /// Fills a level of float texels from rows of their values.
+    pub fn copy<T: Pod + Send + Sync>(&mut self, level: usize, values: &[f32]) -> Result<(), TextureError> {
+        self.check_length(level, size_of::<T>() / size_of::<f32>(), values.len())?;
+        let texels: &[T] = bytemuck::cast_slice(values);
+        self.fill(level, |y, row: &mut [T]| row.copy_from_slice(&texels[y * row.len()..][..row.len()]));
         Ok(())
     }
 

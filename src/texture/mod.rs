@@ -12,6 +12,7 @@ mod sampler;
 mod srgb;
 mod uv;
 
+pub(crate) use color::Channel;
 pub use color::{Encoding, Texture};
 pub use depth::DepthTexture;
 pub use levels::TextureError;

@@ -14,7 +14,7 @@ use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{ClipCorners, Corners};
 use crate::pipeline::tile::id;
 use crate::pipeline::{Cull, Winding};
-use crate::simd::{Block, I32, Mask, Row, dispatch};
+use crate::simd::{Block, I32, Mask, Row, dispatch, out_of_line};
 
 /// The numbers of up to 64 primitives.
 #[derive(Clone, Copy)]
@@ -180,10 +180,7 @@ fn triangles<B: Block>(target: &Target, primitives: &Primitives, positions: &Cli
     let kept = target.face(&mut triangles, area.gt(0.0)) & !area.eq(0.0) & live & whole;
     if (live & !whole).any() {
         let (triangles, cut) = (triangles, live & !whole);
-        B::run(
-            #[inline(always)]
-            || clip::triangles(target, &triangles, kept, cut, positions, queue),
-        );
+        out_of_line!(B, clip::triangles(target, &triangles, kept, cut, positions, queue));
     } else {
         target.enqueue(&triangles, kept, queue);
     }

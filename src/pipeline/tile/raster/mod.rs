@@ -14,7 +14,7 @@ use super::id;
 use super::visibility::Sink;
 use crate::pipeline::DepthBias;
 use crate::pipeline::geometry::{BLOCKS, Lattice, Queue, Rect, SUBPIXEL_BITS, doubled_area};
-use crate::simd::{Block, F32, I32, Row, bits_of};
+use crate::simd::{Block, F32, I32, Row, bits_of, out_of_line};
 
 /// From eighths of a pixel to sub-pixels.
 const EIGHTH_SHIFT: u32 = SUBPIXEL_BITS - 3;
@@ -70,10 +70,7 @@ impl Rasterizer {
                 }
                 if index < 16 * BLOCKS {
                     let (id, triangle) = (self.small.ids[index / 16].0[index % 16], queue.triangle(16 * first + index));
-                    B::run(
-                        #[inline(always)]
-                        || self.large.draw::<B>(settings, triangle, id, sink),
-                    );
+                    out_of_line!(B, self.large.draw::<B>(settings, triangle, id, sink));
                 }
             }
         }

@@ -1,0 +1,15 @@
+//! Draws a [`Scene`](crate::scene::Scene): its prepared form, and the built-in shaders.
+//!
+//! The shaders here are ordinary ones on the public [`pipeline`](crate::pipeline). Everything is drawn relative to
+//! the camera, so models far from the origin keep their shape.
+
+mod error;
+mod frame;
+mod look;
+mod maps;
+mod prepared;
+mod shaders;
+
+pub use error::RenderError;
+pub use look::{Look, Shading, ToneMap};
+pub use prepared::PreparedScene;

@@ -1,0 +1,58 @@
+//! The shading modes that need only the base colour and the normal.
+
+use glam::Mat4;
+
+use super::surface::{Paint, Surface};
+use super::tone::tone_map;
+use super::{AMBIENT, DIRECT};
+use crate::pipeline::{Fragment, Shader, Vertex};
+use crate::render::Shading;
+use crate::simd::{Lanes, Mask, Vec3x, Vec4x};
+
+/// Unlit, Lambert, or normals as colours.
+pub struct Matte<'a> {
+    pub surface: Surface<'a>,
+    pub shading: Shading,
+}
+
+crate::shader!(
+    impl Shader for Matte<'_> {
+        type Varyings<L: Lanes> = (Option<Vec3x<L>>, Paint<L>);
+        type Output<L: Lanes> = Vec4x<L>;
+
+        fn clip_from_local(&self, instance: usize) -> Option<Mat4> {
+            self.surface.clip_from_local.get(instance).copied()
+        }
+
+        fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec4x<L> {
+            self.surface.position(vertex)
+        }
+
+        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L> {
+            let surface = &self.surface;
+            let needs_normal = self.shading != Shading::Unlit && !surface.primitive.normals.is_empty();
+            // The base map is bound first, so its set is the first.
+            (if needs_normal { Some(surface.normal(vertex)) } else { None }, surface.paint(vertex, surface.maps.base.iter().len()))
+        }
+
+        fn may_discard(&self) -> bool {
+            self.surface.is_masked()
+        }
+
+        fn discard<L: Lanes>(&self, (_, paint): Self::Varyings<L>, _: &Fragment<L>) -> Mask<L> {
+            self.surface.masked_out(&paint)
+        }
+
+        fn fragment<L: Lanes>(&self, (normal, paint): Self::Varyings<L>, fragment: &Fragment<L>) -> Vec4x<L> {
+            let surface = &self.surface;
+            let base = surface.base_color(surface.sample(&surface.maps.base, &paint), &paint);
+            let Some(normal) = normal else { return surface.output(base.xyz(), base) };
+            let normal = surface.facing(normal, fragment);
+            if self.shading == Shading::Normals {
+                return surface.output(normal.normalize() * 0.5 + 0.5, base);
+            }
+            let lit = (normal.dot(surface.view.light * DIRECT) / normal.length()).max(0.0);
+            surface.output(tone_map(surface.view.tone_map, base.xyz() * (lit + AMBIENT)), base)
+        }
+    }
+);

@@ -1,0 +1,96 @@
+//! What the built-in shaders share: a primitive's vertices, its base colour and its alpha.
+
+use glam::Mat4;
+
+use super::View;
+use crate::pipeline::{Fragment, Vertex};
+use crate::render::maps::{BoundMap, Maps};
+use crate::render::prepared::Instance;
+use crate::scene::{AlphaMode, Material, Primitive};
+use crate::simd::{Lanes, Mask, Vec3x, Vec4x};
+use crate::texture::{Texture, Uv};
+
+/// One primitive of one batch.
+#[derive(Clone, Copy)]
+pub struct Surface<'a> {
+    pub primitive: &'a Primitive,
+    pub material: &'a Material,
+    pub maps: &'a Maps,
+    pub textures: &'a [Texture],
+    pub clip_from_local: &'a [Mat4],
+    pub(in crate::render) instances: &'a [Instance],
+    pub mirrored: bool,
+    pub view: &'a View,
+}
+
+crate::varyings!(
+    /// What maps and vertex colours need.
+    pub struct Paint<L: Lanes> {
+        uv: Option<Uv<L>>,
+        more_uvs: Option<(Uv<L>, Option<Uv<L>>)>,
+        color: Option<Vec4x<L>>,
+    }
+);
+
+crate::shader!(
+    impl Surface<'_> {
+        pub fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec4x<L> {
+            vertex.get_instance(self.clip_from_local) * vertex.get(&self.primitive.positions).extend(1.0)
+        }
+
+        pub fn normal<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec3x<L> {
+            vertex.instance_field(self.instances, |instance| &instance.normal_matrix) * vertex.get(&self.primitive.normals)
+        }
+
+        /// The coordinates for the first `uv_sets` of the sets that the maps use, and the vertex colour.
+        pub fn paint<L: Lanes>(&self, vertex: &Vertex<L>, uv_sets: usize) -> Paint<L> {
+            let mut uvs = [None; 3];
+            for (uv, &set) in uvs.iter_mut().zip(&self.maps.uv_sets).take(uv_sets) {
+                let values = self.primitive.uv_sets.get(set).filter(|values| !values.is_empty());
+                *uv = Some(Uv::new(if let Some(values) = values { vertex.get(values) } else { 0.0.into() }));
+            }
+            let colors = &self.primitive.colors;
+            Paint {
+                uv: uvs[0],
+                more_uvs: uvs[1].map(|second| (second, uvs[2])),
+                color: if colors.is_empty() { None } else { Some(vertex.get(colors)) },
+            }
+        }
+
+        /// A map's value, or all ones if there is none.
+        pub fn sample<L: Lanes>(&self, map: &Option<BoundMap>, paint: &Paint<L>) -> Vec4x<L> {
+            let (Some(map), Some(first)) = (map, &paint.uv) else { return 1.0.into() };
+            let uv = match (map.uv, &paint.more_uvs) {
+                (1, Some((uv, _))) | (2, Some((_, Some(uv)))) => *uv,
+                _ => *first,
+            };
+            let uv = if let Some(transform) = &map.transform { uv.transformed(transform) } else { uv };
+            self.textures[map.texture].sample(&map.sampler, uv)
+        }
+
+        /// The base colour, from the base map's value. Its alpha is the material's own, whatever the alpha mode.
+        pub fn base_color<L: Lanes>(&self, mapped: Vec4x<L>, paint: &Paint<L>) -> Vec4x<L> {
+            let color = mapped * self.material.base_color;
+            if let Some(tint) = paint.color { color * tint } else { color }
+        }
+
+        /// A shader's output, from its colour and the base colour's alpha.
+        pub fn output<L: Lanes>(&self, color: Vec3x<L>, base: Vec4x<L>) -> Vec4x<L> {
+            color.extend(if self.material.alpha_mode == AlphaMode::Blend { base.w } else { 1.0.into() })
+        }
+
+        pub fn is_masked(&self) -> bool {
+            matches!(self.material.alpha_mode, AlphaMode::Mask(_))
+        }
+
+        pub fn masked_out<L: Lanes>(&self, paint: &Paint<L>) -> Mask<L> {
+            let AlphaMode::Mask(cutoff) = self.material.alpha_mode else { return false.into() };
+            self.base_color(self.sample(&self.maps.base, paint), paint).w.lt(cutoff)
+        }
+
+        /// A normal on the side that is seen.
+        pub fn facing<L: Lanes>(&self, normal: Vec3x<L>, fragment: &Fragment<L>) -> Vec3x<L> {
+            if self.material.double_sided { fragment.front_facing().select(normal, -normal) } else { normal }
+        }
+    }
+);
