@@ -9,6 +9,8 @@ pub struct Mesh {
     pub name: String,
     /// One piece for each material.
     pub primitives: Vec<Primitive>,
+    /// The weight at rest of each of the primitives' morph targets. Missing ones are 0.
+    pub morph_weights: Vec<f64>,
 }
 
 /// What a primitive's indices make.
@@ -42,6 +44,36 @@ pub struct Primitive {
     pub indices: Option<Vec<u32>>,
     /// `None` leaves the colour to the renderer, and is two-sided.
     pub material: Option<usize>,
+    /// The joints that each vertex follows, four to a set.
+    pub influence_sets: Vec<Vec<Influence>>,
+    /// Other shapes, which morph weights blend in.
+    pub morph_targets: Vec<MorphTarget>,
+    /// Set by [`Primitive::make_flat`]: posing works the normals out afresh from each triangle.
+    pub flat: bool,
+}
+
+/// Four of the joints that a vertex follows. All its weights together are scaled to sum to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Influence {
+    /// Indices into the skin's joints.
+    pub joints: [u16; 4],
+    /// How much each one counts.
+    pub weights: [f32; 4],
+}
+
+/// What is added to a primitive's attributes at weight 1. Each list is empty or has one offset for each vertex.
+#[derive(Clone, Debug, Default)]
+pub struct MorphTarget {
+    /// Added to the positions.
+    pub positions: Vec<Vec3>,
+    /// Added to the normals.
+    pub normals: Vec<Vec3>,
+    /// Added to the tangents' directions.
+    pub tangents: Vec<Vec3>,
+    /// Added to each set of texture coordinates.
+    pub uv_sets: Vec<Vec<Vec2>>,
+    /// Added to the colours.
+    pub colors: Vec<Vec4>,
 }
 
 impl PrimitiveKind {

@@ -1,19 +1,35 @@
 //! Meshes, materials, nodes, lights and animation, as plain data.
 
+mod animation;
+mod build;
+mod camera;
+mod counts;
+mod deform;
+mod light;
 mod material;
 mod mesh;
 mod node;
 pub(crate) mod normals;
+mod pose;
 pub mod shapes;
+mod tangents;
+mod validate;
+mod vertices;
 
 use std::sync::Arc;
 
 use glam::DVec3;
 use image::RgbaImage;
 
+pub use animation::{Animation, Channel, Joint, Motion, Skin};
+pub use camera::{Camera, Lens};
+pub use counts::Counts;
+pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Map, Material};
-pub use mesh::{Mesh, Primitive, PrimitiveKind};
+pub use mesh::{Influence, Mesh, MorphTarget, Primitive, PrimitiveKind};
 pub use node::{LocalTransform, Node, Part};
+pub use pose::{Bounds, Placement, Pose, PosedCamera, PosedLight};
+pub use validate::SceneError;
 
 /// Everything that a model file describes. Items refer to one another by index.
 #[derive(Clone, Debug)]
@@ -30,10 +46,29 @@ pub struct Scene {
     pub parts: Vec<Part>,
     /// The direction that the format takes as up.
     pub up: DVec3,
+    /// The cameras that nodes place, in file order.
+    pub cameras: Vec<Camera>,
+    /// The lights that nodes place.
+    pub lights: Vec<Light>,
+    /// The skeletons that nodes name.
+    pub skins: Vec<Skin>,
+    /// The animations, in file order.
+    pub animations: Vec<Animation>,
 }
 
 impl Default for Scene {
     fn default() -> Self {
-        Self { nodes: vec![], meshes: vec![], materials: vec![], images: vec![], parts: vec![], up: DVec3::Y }
+        Self {
+            nodes: vec![],
+            meshes: vec![],
+            materials: vec![],
+            images: vec![],
+            parts: vec![],
+            up: DVec3::Y,
+            cameras: vec![],
+            lights: vec![],
+            skins: vec![],
+            animations: vec![],
+        }
     }
 }

@@ -17,6 +17,16 @@ pub struct Node {
     pub mesh: Option<usize>,
     /// The part that the mesh belongs to.
     pub part: usize,
+    /// If there are any, the mesh is drawn at each of these within the node, as consecutive parts from `part`.
+    pub instances: Vec<DMat4>,
+    /// The skin that deforms the mesh.
+    pub skin: Option<usize>,
+    /// If there are any, they replace the mesh's morph weights.
+    pub morph_weights: Vec<f64>,
+    /// The camera that stands here.
+    pub camera: Option<usize>,
+    /// The light that stands here.
+    pub light: Option<usize>,
 }
 
 /// A node's placement within its parent.

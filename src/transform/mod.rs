@@ -11,6 +11,7 @@ mod placement;
 mod projection;
 mod spaces;
 mod stack;
+mod track;
 mod viewport;
 
 pub use camera::{Camera, look_at};
@@ -20,4 +21,5 @@ pub use placement::Transform;
 pub use projection::{Projection, frustum, orthographic, perspective, pixel_projection};
 pub use spaces::{Space, Spaces};
 pub use stack::{MatrixMode, MatrixStacks};
+pub use track::{Animatable, Repeat, Track, TrackError};
 pub use viewport::Viewport;

@@ -1,16 +1,23 @@
-//! What happens to every reader's scene: it is checked, and its pictures are decoded.
+//! What happens to every reader's scene: it is checked, its pictures are decoded and its normals and tangents
+//! are completed.
 
 use std::collections::HashMap;
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::{Context, LoadError, Maps, limits};
-use crate::scene::{Material, Scene};
+use crate::scene::{Map, Material, Primitive, Scene};
 
 pub(super) fn finish(mut scene: Scene, context: &mut Context) -> Result<Scene, LoadError> {
     check_size(&scene, context)?;
     let wanted = keep_wanted_maps(&mut scene, context.maps);
-    let decoded = context.images.decode(&wanted, context.resolver).map_err(|message| context.error(message))?;
+    let primitives = scene.meshes.par_iter_mut().flat_map(|mesh| &mut mesh.primitives);
+    let (decoded, ()) = rayon::join(
+        || context.images.decode(&wanted, context.resolver),
+        || primitives.for_each(|primitive| complete_vertices(primitive, &scene.materials)),
+    );
+    let decoded = decoded.map_err(|message| context.error(message))?;
     decoded.warnings.iter().for_each(|warning| context.warn(warning));
 
     let mut indices = HashMap::new();
@@ -23,13 +30,23 @@ pub(super) fn finish(mut scene: Scene, context: &mut Context) -> Result<Scene, L
             }))
         });
     }
+    scene.validate().map_err(|fault| context.error(fault))?;
     Ok(scene)
 }
 
+fn complete_vertices(primitive: &mut Primitive, materials: &[Material]) {
+    if primitive.normals.is_empty() {
+        primitive.make_flat();
+    }
+    let material = primitive.material.map(|material| &materials[material]);
+    let normal_map = material.and_then(|material| material.normal_map.or(material.clearcoat_normal_map));
+    if let Some(map) = normal_map.filter(|_| primitive.tangents.is_empty()) {
+        primitive.generate_tangents(map.uv_set);
+    }
+}
+
 fn check_size(scene: &Scene, context: &Context) -> Result<(), LoadError> {
-    let elements: Vec<u64> =
-        scene.meshes.iter().map(|mesh| mesh.primitives.iter().map(|p| p.element_count() as u64).sum()).collect();
-    let placed: u64 = scene.nodes.iter().filter_map(|node| elements.get(node.mesh?)).sum();
+    let placed = scene.counts().elements();
     if placed == 0 {
         let reason = context.first_warning().map(|warning| format!(" ({})", warning.message)).unwrap_or_default();
         return Err(context.error(format!("there is nothing to draw: no triangles, lines or points{reason}")));
@@ -60,7 +77,7 @@ fn keep_wanted_maps(scene: &mut Scene, maps: Maps) -> Vec<usize> {
 fn retain_maps(material: &mut Material, mut replace: impl FnMut(usize) -> Option<usize>) {
     let had_emissive_map = material.emissive_map.is_some();
     for slot in material.maps_mut() {
-        *slot = slot.and_then(|map| Some(crate::scene::Map { image: replace(map.image)?, ..map }));
+        *slot = slot.and_then(|map| Some(Map { image: replace(map.image)?, ..map }));
     }
     // The factor beside an emissive map is usually white, which alone would light up the whole surface.
     if had_emissive_map && material.emissive_map.is_none() {

@@ -1,0 +1,64 @@
+//! Animations, which move nodes, and skins, which tie vertices to them.
+
+use glam::{DMat4, DQuat, DVec3};
+
+use crate::transform::Track;
+
+/// Tracks that play together.
+#[derive(Clone, Debug, Default)]
+pub struct Animation {
+    /// The name in the file, or empty.
+    pub name: String,
+    /// One for each property that moves.
+    pub channels: Vec<Channel>,
+}
+
+/// One property of one node over time.
+#[derive(Clone, Debug)]
+pub struct Channel {
+    /// The node that moves.
+    pub node: usize,
+    /// The property and its keys.
+    pub motion: Motion,
+}
+
+/// A track that replaces one of a node's properties.
+#[derive(Clone, Debug)]
+pub enum Motion {
+    /// Its position within its parent.
+    Position(Track<DVec3>),
+    /// Its rotation.
+    Rotation(Track<DQuat>),
+    /// Its scale.
+    Scale(Track<DVec3>),
+    /// The weights of its mesh's morph targets.
+    MorphWeights(Track<Vec<f64>>),
+}
+
+impl Animation {
+    /// The seconds from time 0 to the last key.
+    pub fn duration(&self) -> f64 {
+        let end = |channel: &Channel| match &channel.motion {
+            Motion::Position(track) | Motion::Scale(track) => track.end(),
+            Motion::Rotation(track) => track.end(),
+            Motion::MorphWeights(track) => track.end(),
+        };
+        self.channels.iter().map(end).fold(0.0, f64::max)
+    }
+}
+
+/// A skeleton. A skinned mesh follows its joints and not its own node.
+#[derive(Clone, Debug, Default)]
+pub struct Skin {
+    /// What [`Influence::joints`](super::Influence::joints) index.
+    pub joints: Vec<Joint>,
+}
+
+/// A node that vertices follow.
+#[derive(Clone, Copy, Debug)]
+pub struct Joint {
+    /// The node.
+    pub node: usize,
+    /// The inverse bind matrix.
+    pub joint_from_mesh: DMat4,
+}
