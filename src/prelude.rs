@@ -5,6 +5,6 @@ pub use glam::{DMat4, DQuat, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
 pub use crate::pipeline::{
     Blend, Cull, DepthTest, Draw, Flat, Format, Fragment, Framebuffer, PipelineError, Samples, Shader, Topology, Vertex,
 };
-pub use crate::simd::{F32, I32, Lanes, Mask, Vec2x, Vec3x, Vec4x};
+pub use crate::simd::{F32, I32, Lanes, Mask, Vec2x, Vec3x, Vec4x, Widen};
 pub use crate::texture::{Encoding, Sampler, Texture, Uv};
 pub use crate::transform::{Camera, Projection, Transform, Viewport};

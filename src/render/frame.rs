@@ -16,7 +16,8 @@ impl PreparedScene {
     pub fn draw(&self, camera: &Camera, look: &Look, frame: &mut Framebuffer) -> Result<(), RenderError> {
         let (camera, size) = (self.fit_depth(camera), [frame.width(), frame.height()]);
         let (view, clip_from_local) = (View::new(&camera, size, look), self.clip_from_local(&camera, size));
-        let (plain, white, no_maps) = (Material::from_color(look.color.extend(1.0)), Material::default(), Maps::default());
+        let (plain, white, no_maps) =
+            (Material::from_color(look.color.extend(1.0)), Material::default(), Maps::default());
 
         let mut pass = frame.clear(look.background);
         for blended in [false, true] {
@@ -46,7 +47,9 @@ impl PreparedScene {
                     let draw = if blended { draw.blend_sorted(Blend::ALPHA) } else { draw };
                     match look.shading {
                         Shading::Normals => pass.draw(Matte { surface, shading: Shading::Normals }, draw)?,
-                        _ if material.unlit || primitive.normals.is_empty() => pass.draw(Matte { surface, shading: Shading::Unlit }, draw)?,
+                        _ if material.unlit || primitive.normals.is_empty() => {
+                            pass.draw(Matte { surface, shading: Shading::Unlit }, draw)?
+                        }
                         Shading::Pbr => pass.draw(Pbr { surface }, draw)?,
                         shading => pass.draw(Matte { surface, shading }, draw)?,
                     }
@@ -66,7 +69,8 @@ impl PreparedScene {
 
     /// Each instance's matrix. The eye's position cancels in `f64`, before anything is rounded.
     fn clip_from_local(&self, camera: &Camera, [width, height]: [u32; 2]) -> Vec<Mat4> {
-        let (eye, clip_from_offset): (DVec3, _) = (camera.eye(), camera.translated(-camera.eye()).clip_from_world(width, height));
+        let (eye, clip_from_offset): (DVec3, _) =
+            (camera.eye(), camera.translated(-camera.eye()).clip_from_world(width, height));
         (self.world_from_local.par_iter().with_min_len(4096))
             .map(|&(mut matrix)| {
                 matrix.translation -= eye;

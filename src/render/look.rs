@@ -43,6 +43,12 @@ pub struct Look {
 
 impl Default for Look {
     fn default() -> Self {
-        Self { shading: Shading::default(), tone_map: ToneMap::default(), background: Vec4::ZERO, color: Vec3::splat(0.6), point_size: 1.0 }
+        Self {
+            shading: Shading::default(),
+            tone_map: ToneMap::default(),
+            background: Vec4::ZERO,
+            color: Vec3::splat(0.6),
+            point_size: 1.0,
+        }
     }
 }

@@ -61,7 +61,11 @@ pub fn prepare(scene: &Scene) -> Result<(Vec<Maps>, Vec<Texture>), TextureError>
     let mut planner = Planner { scene, recipes: Vec::new(), known: HashMap::new() };
     let maps = scene.materials.iter().map(|material| planner.plan(material)).collect();
     let textures = planner.recipes.par_iter().map(|recipe| {
-        Texture::from_channels(recipe.map(|(image, channel, encoding)| Channel { image: &scene.images[image], channel, encoding }))
+        Texture::from_channels(recipe.map(|(image, channel, encoding)| Channel {
+            image: &scene.images[image],
+            channel,
+            encoding,
+        }))
     });
     Ok((maps, textures.collect::<Result<_, _>>()?))
 }
@@ -74,11 +78,14 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn lie_alike(&self, a: &Map, b: &Map) -> bool {
-        Map { image: b.image, ..*a } == *b && self.scene.images[a.image].dimensions() == self.scene.images[b.image].dimensions()
+        Map { image: b.image, ..*a } == *b
+            && self.scene.images[a.image].dimensions() == self.scene.images[b.image].dimensions()
     }
 
     fn plan(&mut self, material: &Material) -> Maps {
-        let whole = |map: Map, encoding| (map, [0, 1, 2, 3].map(|c| (map.image, c, if c < 3 { encoding } else { Encoding::Linear })));
+        let whole = |map: Map, encoding| {
+            (map, [0, 1, 2, 3].map(|c| (map.image, c, if c < 3 { encoding } else { Encoding::Linear })))
+        };
         let mut colors = [
             (Source::BaseAlpha, material.base_color_map.map(|map| whole(map, Encoding::Srgb))),
             (Source::NormalAlpha, material.normal_map.map(|map| whole(map, Encoding::Linear))),
@@ -88,16 +95,21 @@ impl Planner<'_> {
         let mut free = [material.alpha_mode == AlphaMode::Opaque, true, true];
         // Finds a ride for each of a map's channels, or for none.
         let mut ride = |map: &Map, channels: &[usize], sources: &mut [Source; 3]| {
-            let seats = (0..3).filter(|&seat| free[seat] && colors[seat].1.is_some_and(|(color, _)| self.lie_alike(&color, map)));
+            let seats = (0..3)
+                .filter(|&seat| free[seat] && colors[seat].1.is_some_and(|(color, _)| self.lie_alike(&color, map)));
             let seats: Vec<_> = seats.take(channels.len()).collect();
             for (&seat, &channel) in seats.iter().zip(channels).filter(|_| seats.len() == channels.len()) {
                 if let (source, Some((_, recipe))) = &mut colors[seat] {
-                    (free[seat], sources[channel], recipe[3]) = (false, *source, (map.image, channel, Encoding::Linear));
+                    (free[seat], sources[channel], recipe[3]) =
+                        (false, *source, (map.image, channel, Encoding::Linear));
                 }
             }
             seats.len() == channels.len()
         };
-        let mut packed = material.metallic_roughness_map.filter(|map| !ride(map, &[1, 2], &mut maps.sources)).map(|map| whole(map, Encoding::Linear));
+        let mut packed = material
+            .metallic_roughness_map
+            .filter(|map| !ride(map, &[1, 2], &mut maps.sources))
+            .map(|map| whole(map, Encoding::Linear));
         let mut occlusion = None;
         if packed.is_some() {
             maps.sources[1..].fill(Source::Packed);
@@ -109,8 +121,9 @@ impl Planner<'_> {
                 (maps.sources[0], occlusion) = (Source::Own, Some(whole(map, Encoding::Linear)));
             }
         }
-        [maps.base, maps.normal, maps.emissive, maps.packed, maps.occlusion] = [colors[0].1, colors[1].1, colors[2].1, packed, occlusion]
-            .map(|planned| planned.map(|(map, recipe)| self.bind(&map, recipe, &mut maps.uv_sets)));
+        [maps.base, maps.normal, maps.emissive, maps.packed, maps.occlusion] =
+            [colors[0].1, colors[1].1, colors[2].1, packed, occlusion]
+                .map(|planned| planned.map(|(map, recipe)| self.bind(&map, recipe, &mut maps.uv_sets)));
         maps
     }
 
@@ -123,6 +136,11 @@ impl Planner<'_> {
             uv_sets.push(map.uv_set);
         }
         let uv = uv_sets.iter().position(|&set| set == map.uv_set).unwrap_or(UV_SETS - 1);
-        BoundMap { texture, sampler: map.sampler, uv, transform: Some(map.uv_transform).filter(|&transform| transform != Affine2::IDENTITY) }
+        BoundMap {
+            texture,
+            sampler: map.sampler,
+            uv,
+            transform: Some(map.uv_transform).filter(|&transform| transform != Affine2::IDENTITY),
+        }
     }
 }

@@ -61,11 +61,24 @@ impl PreparedScene {
     pub fn new(scene: impl Into<Arc<Scene>>, frames: usize) -> Result<Self, RenderError> {
         let scene: Arc<Scene> = scene.into();
         scene.validate()?;
-        let (textures, (pose, mesh_boxes)) =
-            rayon::join(|| maps::prepare(&scene), || (scene.pose(None), scene.meshes.par_iter().map(mesh_box).collect()));
+        let (textures, (pose, mesh_boxes)) = rayon::join(
+            || maps::prepare(&scene),
+            || (scene.pose(None), scene.meshes.par_iter().map(mesh_box).collect()),
+        );
         let ((maps, textures), clusters) = (textures?, vec![None; scene.meshes.len()]);
         let (batches, world_from_local, instances) = Default::default();
-        let mut prepared = Self { scene, frames, textures, maps, clusters, mesh_boxes, batches, world_from_local, instances, bounds: None };
+        let mut prepared = Self {
+            scene,
+            frames,
+            textures,
+            maps,
+            clusters,
+            mesh_boxes,
+            batches,
+            world_from_local,
+            instances,
+            bounds: None,
+        };
         prepared.set_pose(&pose)?;
         Ok(prepared)
     }
@@ -81,11 +94,18 @@ impl PreparedScene {
         self.batches.clear();
         for (index, placement) in pose.placements.iter().enumerate() {
             let mirrored = DMat3::from_mat4(placement.world_from_local).determinant() < 0.0;
-            let batch = *known.entry((placement.mesh, placement.deformed.as_ref().map(Arc::as_ptr), mirrored)).or_insert_with(|| {
-                self.batches.push(Batch { mesh: placement.mesh, deformed: placement.deformed.clone(), mirrored, instances: 0..0 });
-                members.push(Vec::new());
-                members.len() - 1
-            });
+            let batch = *known
+                .entry((placement.mesh, placement.deformed.as_ref().map(Arc::as_ptr), mirrored))
+                .or_insert_with(|| {
+                    self.batches.push(Batch {
+                        mesh: placement.mesh,
+                        deformed: placement.deformed.clone(),
+                        mirrored,
+                        instances: 0..0,
+                    });
+                    members.push(Vec::new());
+                    members.len() - 1
+                });
             members[batch].push(index);
         }
         self.world_from_local.clear();
@@ -98,7 +118,11 @@ impl PreparedScene {
                 let matrix = DAffine3::from_mat4(placement.world_from_local);
                 self.world_from_local.push(matrix);
                 self.instances.push(Instance::new(matrix.matrix3, batch.mirrored, placement.part));
-                self.bounds = self.bounds.into_iter().chain(mesh_box.and_then(|corners| placed_box(corners, matrix))).reduce(Bounds::union);
+                self.bounds = self
+                    .bounds
+                    .into_iter()
+                    .chain(mesh_box.and_then(|corners| placed_box(corners, matrix)))
+                    .reduce(Bounds::union);
             }
         }
         self.make_clusters()
@@ -106,10 +130,16 @@ impl PreparedScene {
 
     fn make_clusters(&mut self) -> Result<(), RenderError> {
         let mut draws = vec![0usize; self.clusters.len()];
-        self.batches.iter().filter(|batch| batch.deformed.is_none()).for_each(|batch| draws[batch.mesh] += batch.instances.len());
+        self.batches
+            .iter()
+            .filter(|batch| batch.deformed.is_none())
+            .for_each(|batch| draws[batch.mesh] += batch.instances.len());
         (self.clusters.par_iter_mut().zip(&self.scene.meshes).zip(draws)).try_for_each(|((clusters, mesh), draws)| {
             if clusters.is_none() && draws.saturating_mul(self.frames) >= DRAWS_TO_REPAY_CLUSTERS {
-                let made = mesh.primitives.par_iter().map(|primitive| Clusters::new(&plain_draw(primitive), &primitive.positions));
+                let made = mesh
+                    .primitives
+                    .par_iter()
+                    .map(|primitive| Clusters::new(&plain_draw(primitive), &primitive.positions));
                 *clusters = Some(made.collect::<Result<_, _>>()?);
             }
             Ok(())
@@ -130,7 +160,8 @@ impl PreparedScene {
 impl Instance {
     fn new(linear: DMat3, mirrored: bool, part: usize) -> Self {
         let unit = |matrix: DMat3| {
-            let largest = matrix.to_cols_array().into_iter().fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+            let largest =
+                matrix.to_cols_array().into_iter().fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
             matrix / largest
         };
         // Cofactors are the inverse transpose up to scale, and still hold for a matrix that flattens the mesh.
@@ -146,13 +177,18 @@ fn plain_draw(primitive: &Primitive) -> Draw<'_> {
         PrimitiveKind::Lines => Topology::Lines,
         PrimitiveKind::Triangles => Topology::Triangles,
     };
-    primitive.indices.as_ref().map_or(Draw::new(topology, primitive.positions.len()), |indices| Draw::indexed(topology, indices))
+    primitive
+        .indices
+        .as_ref()
+        .map_or(Draw::new(topology, primitive.positions.len()), |indices| Draw::indexed(topology, indices))
 }
 
 fn mesh_box(mesh: &Mesh) -> Option<[Vec3; 2]> {
     let union = |[low, high]: [Vec3; 2], other: [Vec3; 2]| [low.min(other[0]), high.max(other[1])];
     let pieces = mesh.primitives.par_iter().flat_map(|primitive| primitive.positions.par_chunks(1 << 15));
-    pieces.filter_map(|points| points.iter().filter(|point| point.is_finite()).map(|&point| [point; 2]).reduce(union)).reduce_with(union)
+    pieces
+        .filter_map(|points| points.iter().filter(|point| point.is_finite()).map(|&point| [point; 2]).reduce(union))
+        .reduce_with(union)
 }
 
 fn placed_box([low, high]: [Vec3; 2], matrix: DAffine3) -> Option<Bounds> {

@@ -105,7 +105,10 @@ macro_rules! out_of_line {
         fn compiled_apart<B: $crate::simd::Block, R>(body: impl FnOnce() -> R) -> R {
             B::enable(body)
         }
-        compiled_apart::<$block, _>(#[inline(always)] || $body)
+        compiled_apart::<$block, _>(
+            #[inline(always)]
+            || $body,
+        )
     }};
 }
 pub(crate) use {dispatch, out_of_line};

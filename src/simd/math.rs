@@ -2,12 +2,12 @@
 
 use std::f32::consts::{FRAC_PI_2, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
-use super::{F32, I32, Lanes};
+use super::{F32, I32, Lanes, Widen};
 
 impl<L: Lanes> F32<L> {
     /// Limits the value to a range. NaN gives `low`.
     #[inline(always)]
-    pub fn clamp(self, low: impl Into<Self>, high: impl Into<Self>) -> Self {
+    pub fn clamp(self, low: impl Widen<Self>, high: impl Widen<Self>) -> Self {
         self.max(low).min(high)
     }
 
@@ -25,15 +25,15 @@ impl<L: Lanes> F32<L> {
 
     /// From `self` where `t` is 0 to `other` where it is 1.
     #[inline(always)]
-    pub fn lerp(self, other: impl Into<Self>, t: impl Into<Self>) -> Self {
-        self + (other.into() - self) * t.into()
+    pub fn lerp(self, other: impl Widen<Self>, t: impl Widen<Self>) -> Self {
+        self + (other.wide() - self) * t.wide()
     }
 
     /// Eases from 0 at `low` to 1 at `high`.
     #[inline(always)]
-    pub fn smoothstep(self, low: impl Into<Self>, high: impl Into<Self>) -> Self {
-        let low = low.into();
-        let t = ((self - low) / (high.into() - low)).saturate();
+    pub fn smoothstep(self, low: impl Widen<Self>, high: impl Widen<Self>) -> Self {
+        let low = low.wide();
+        let t = ((self - low) / (high.wide() - low)).saturate();
         t * t * (3.0 - 2.0 * t)
     }
 
@@ -82,8 +82,8 @@ impl<L: Lanes> F32<L> {
 
     /// A positive value to a power. Anything else gives 0.
     #[inline(always)]
-    pub fn powf(self, power: impl Into<Self>) -> Self {
-        self.gt(0.0).select((self.log2() * power.into()).exp2(), Self::splat(0.0))
+    pub fn powf(self, power: impl Widen<Self>) -> Self {
+        self.gt(0.0).select((self.log2() * power.wide()).exp2(), Self::splat(0.0))
     }
 
     /// The sine of an angle in radians.
@@ -107,8 +107,8 @@ impl<L: Lanes> F32<L> {
 
     /// The angle of the point (`x`, `self`), from -π to π, within a millionth.
     #[inline(always)]
-    pub fn atan2(self, x: impl Into<Self>) -> Self {
-        let (y, x) = (self, x.into());
+    pub fn atan2(self, x: impl Widen<Self>) -> Self {
+        let (y, x) = (self, x.wide());
         let slope = x.abs().min(y.abs()) / x.abs().max(y.abs()).max(f32::MIN_POSITIVE);
         let series =
             [0.999_999_35, -0.333_265_16, 0.198_814_76, -0.134_871_63, 0.083_870_57, -0.037_012_383, 0.007_863_15];

@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use glam::{Mat3, Mat4};
 
-use super::{Lanes, Vec3x, Vec4x};
+use super::{Lanes, Vec3x, Vec4x, Widen};
 
 /// A [`Mat3`] for each lane, as columns.
 #[derive(Clone, Copy)]
@@ -14,17 +14,17 @@ pub struct Mat3x<L: Lanes>(pub [Vec3x<L>; 3]);
 #[derive(Clone, Copy)]
 pub struct Mat4x<L: Lanes>(pub [Vec4x<L>; 4]);
 
-impl<L: Lanes> From<Mat3> for Mat3x<L> {
+impl<L: Lanes> Widen<Mat3x<L>> for Mat3 {
     #[inline(always)]
-    fn from(matrix: Mat3) -> Self {
-        Self([matrix.x_axis.into(), matrix.y_axis.into(), matrix.z_axis.into()])
+    fn wide(self) -> Mat3x<L> {
+        Mat3x([self.x_axis.wide(), self.y_axis.wide(), self.z_axis.wide()])
     }
 }
 
-impl<L: Lanes> From<Mat4> for Mat4x<L> {
+impl<L: Lanes> Widen<Mat4x<L>> for Mat4 {
     #[inline(always)]
-    fn from(matrix: Mat4) -> Self {
-        Self([matrix.x_axis.into(), matrix.y_axis.into(), matrix.z_axis.into(), matrix.w_axis.into()])
+    fn wide(self) -> Mat4x<L> {
+        Mat4x([self.x_axis.wide(), self.y_axis.wide(), self.z_axis.wide(), self.w_axis.wide()])
     }
 }
 
@@ -48,7 +48,7 @@ impl<L: Lanes> Mul<Vec3x<L>> for Mat3 {
     type Output = Vec3x<L>;
     #[inline(always)]
     fn mul(self, v: Vec3x<L>) -> Vec3x<L> {
-        Mat3x::from(self) * v
+        Widen::<Mat3x<L>>::wide(self) * v
     }
 }
 
@@ -56,6 +56,6 @@ impl<L: Lanes> Mul<Vec4x<L>> for Mat4 {
     type Output = Vec4x<L>;
     #[inline(always)]
     fn mul(self, v: Vec4x<L>) -> Vec4x<L> {
-        Mat4x::from(self) * v
+        Widen::<Mat4x<L>>::wide(self) * v
     }
 }

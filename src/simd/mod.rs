@@ -25,7 +25,7 @@ mod x86;
 pub use lanes::Lanes;
 pub use level::InstructionSet;
 pub use matrix::{Mat3x, Mat4x};
-pub use scalar::{F32, I32, Mask, Select};
+pub use scalar::{F32, I32, Mask, Select, Widen};
 pub use vector::{Vec2x, Vec3x, Vec4x};
 
 pub(crate) use block::{Block, Row, bits_of, parts, parts_mut, transpose, transpose_quads};

@@ -22,6 +22,21 @@ pub struct I32<L: Lanes>(pub(super) L::I);
 #[derive(Clone, Copy)]
 pub struct Mask<L: Lanes>(pub(super) L::M);
 
+/// A value that can stand for a wide one: `0.5.wide()` is a half in every lane, or in every component of a vector.
+///
+/// It takes the place of `Into`, which the compiler is free not to inline.
+pub trait Widen<Wide> {
+    /// The wide value.
+    fn wide(self) -> Wide;
+}
+
+impl<T> Widen<T> for T {
+    #[inline(always)]
+    fn wide(self) -> T {
+        self
+    }
+}
+
 macro_rules! operators {
     ($wide:ident, $plain:ty, $splat:ident: $($trait:ident $method:ident $assign_trait:ident $assign:ident $op:ident),*) => {
         impl<L: Lanes> $wide<L> {
@@ -31,10 +46,10 @@ macro_rules! operators {
                 Self(L::$splat(value))
             }
         }
-        impl<L: Lanes> From<$plain> for $wide<L> {
+        impl<L: Lanes> Widen<$wide<L>> for $plain {
             #[inline(always)]
-            fn from(value: $plain) -> Self {
-                Self::splat(value)
+            fn wide(self) -> $wide<L> {
+                $wide::splat(self)
             }
         }
         $(
@@ -59,10 +74,10 @@ macro_rules! operators {
                     $wide(L::$op(L::$splat(self), other.0))
                 }
             }
-            impl<L: Lanes, T: Into<Self>> $assign_trait<T> for $wide<L> {
+            impl<L: Lanes, T: Widen<Self>> $assign_trait<T> for $wide<L> {
                 #[inline(always)]
                 fn $assign(&mut self, other: T) {
-                    self.0 = L::$op(self.0, other.into().0);
+                    self.0 = L::$op(self.0, other.wide().0);
                 }
             }
         )*
@@ -86,8 +101,8 @@ macro_rules! methods {
         impl<L: Lanes> $wide<L> {$(
             $(#[$doc])*
             #[inline(always)]
-            pub fn $name(self, other: impl Into<Self>) -> $out<L> {
-                let ($a, $b) = (self.0, other.into().0);
+            pub fn $name(self, other: impl Widen<Self>) -> $out<L> {
+                let ($a, $b) = (self.0, other.wide().0);
                 $out($body)
             }
         )*}

@@ -4,7 +4,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssi
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{F32, I32, Lanes, Mask, Select};
+use super::{F32, I32, Lanes, Mask, Select, Widen};
 
 macro_rules! vector {
     ($wide:ident, $plain:ident, $first:ident $(, $rest:ident)*) => {
@@ -12,8 +12,8 @@ macro_rules! vector {
         impl<L: Lanes> $wide<L> {
             /// The dot product.
             #[inline(always)]
-            pub fn dot(self, other: impl Into<Self>) -> F32<L> {
-                let other = other.into();
+            pub fn dot(self, other: impl Widen<Self>) -> F32<L> {
+                let other = other.wide();
                 self.$first * other.$first $(+ self.$rest * other.$rest)*
             }
 
@@ -40,8 +40,8 @@ macro_rules! vector {
         impl<L: Lanes> $wide<L> {
             /// A vector from wide or plain components.
             #[inline(always)]
-            pub fn new($($c: impl Into<F32<L>>),*) -> Self {
-                Self { $($c: $c.into()),* }
+            pub fn new($($c: impl Widen<F32<L>>),*) -> Self {
+                Self { $($c: $c.wide()),* }
             }
 
             /// The same vector in every lane.
@@ -64,21 +64,21 @@ macro_rules! vector {
 
             /// From `self` where `t` is 0 to `other` where it is 1.
             #[inline(always)]
-            pub fn lerp(self, other: impl Into<Self>, t: impl Into<F32<L>>) -> Self {
-                self + (other.into() - self) * t.into()
+            pub fn lerp(self, other: impl Widen<Self>, t: impl Widen<F32<L>>) -> Self {
+                self + (other.wide() - self) * t.wide()
             }
 
             /// The lesser of each component.
             #[inline(always)]
-            pub fn min(self, other: impl Into<Self>) -> Self {
-                let other = other.into();
+            pub fn min(self, other: impl Widen<Self>) -> Self {
+                let other = other.wide();
                 Self { $($c: self.$c.min(other.$c)),* }
             }
 
             /// The greater of each component.
             #[inline(always)]
-            pub fn max(self, other: impl Into<Self>) -> Self {
-                let other = other.into();
+            pub fn max(self, other: impl Widen<Self>) -> Self {
+                let other = other.wide();
                 Self { $($c: self.$c.max(other.$c)),* }
             }
 
@@ -101,22 +101,22 @@ macro_rules! vector {
             }
         }
 
-        impl<L: Lanes> From<$plain> for $wide<L> {
+        impl<L: Lanes> Widen<$wide<L>> for $plain {
             #[inline(always)]
-            fn from(value: $plain) -> Self {
-                Self::splat(value)
+            fn wide(self) -> $wide<L> {
+                $wide::splat(self)
             }
         }
-        impl<L: Lanes> From<F32<L>> for $wide<L> {
+        impl<L: Lanes> Widen<$wide<L>> for F32<L> {
             #[inline(always)]
-            fn from(value: F32<L>) -> Self {
-                Self { $($c: value),* }
+            fn wide(self) -> $wide<L> {
+                $wide { $($c: self),* }
             }
         }
-        impl<L: Lanes> From<f32> for $wide<L> {
+        impl<L: Lanes> Widen<$wide<L>> for f32 {
             #[inline(always)]
-            fn from(value: f32) -> Self {
-                F32::splat(value).into()
+            fn wide(self) -> $wide<L> {
+                F32::<L>::splat(self).wide()
             }
         }
         impl<L: Lanes> Neg for $wide<L> {
@@ -139,15 +139,15 @@ macro_rules! vector {
         vector!(@operator $wide, $plain, Div div DivAssign div_assign, $($c),*);
     };
     (@operator $wide:ident, $plain:ident, $trait:ident $method:ident $assign_trait:ident $assign:ident, $($c:ident),*) => {
-        impl<L: Lanes, T: Into<Self>> $trait<T> for $wide<L> {
+        impl<L: Lanes, T: Widen<Self>> $trait<T> for $wide<L> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: T) -> Self {
-                let other = other.into();
+                let other = other.wide();
                 Self { $($c: self.$c.$method(other.$c)),* }
             }
         }
-        impl<L: Lanes, T: Into<Self>> $assign_trait<T> for $wide<L> {
+        impl<L: Lanes, T: Widen<Self>> $assign_trait<T> for $wide<L> {
             #[inline(always)]
             fn $assign(&mut self, other: T) {
                 *self = (*self).$method(other);
@@ -160,7 +160,7 @@ macro_rules! vector {
             type Output = $wide<L>;
             #[inline(always)]
             fn $method(self, other: $wide<L>) -> $wide<L> {
-                $wide::from(self).$method(other)
+                Widen::<$wide<L>>::wide(self).$method(other)
             }
         }
     )*};
@@ -173,7 +173,7 @@ vector!(Vec4x, Vec4, x, y, z, w);
 impl<L: Lanes> Vec2x<L> {
     /// Adds a third component.
     #[inline(always)]
-    pub fn extend(self, z: impl Into<F32<L>>) -> Vec3x<L> {
+    pub fn extend(self, z: impl Widen<F32<L>>) -> Vec3x<L> {
         Vec3x::new(self.x, self.y, z)
     }
 }
@@ -181,7 +181,7 @@ impl<L: Lanes> Vec2x<L> {
 impl<L: Lanes> Vec3x<L> {
     /// Adds a fourth component.
     #[inline(always)]
-    pub fn extend(self, w: impl Into<F32<L>>) -> Vec4x<L> {
+    pub fn extend(self, w: impl Widen<F32<L>>) -> Vec4x<L> {
         Vec4x::new(self.x, self.y, self.z, w)
     }
 
@@ -193,8 +193,8 @@ impl<L: Lanes> Vec3x<L> {
 
     /// The cross product.
     #[inline(always)]
-    pub fn cross(self, other: impl Into<Self>) -> Self {
-        let (a, b) = (self, other.into());
+    pub fn cross(self, other: impl Widen<Self>) -> Self {
+        let (a, b) = (self, other.wide());
         Self::new(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
     }
 

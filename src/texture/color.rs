@@ -6,7 +6,7 @@ use image::{Rgba32FImage, RgbaImage};
 use super::filter::{self, Detail, Work};
 use super::levels::{Levels, TextureError};
 use super::{Sampler, Uv, linear_from_srgb8};
-use crate::simd::{F32, Lanes, Row, Vec2x, Vec4x, parts_mut};
+use crate::simd::{F32, Lanes, Row, Vec2x, Vec4x, Widen, parts_mut};
 
 /// Eight-bit pictures are stored as linear values up to this. Fifteen bits tell the darkest sRGB levels apart,
 /// and differences of them fit a signed 16-bit lane.
@@ -47,7 +47,10 @@ pub struct Texture {
 impl Texture {
     /// A texture from rows of RGBA bytes, top row first, such as a framebuffer's.
     pub fn from_rgba8(width: u32, height: u32, bytes: &[u8], encoding: Encoding) -> Result<Self, TextureError> {
-        Self::from_bytes([width, height], [0, 1, 2, 3].map(|channel| (bytes, channel, if channel < 3 { encoding } else { Encoding::Linear })))
+        Self::from_bytes(
+            [width, height],
+            [0, 1, 2, 3].map(|channel| (bytes, channel, if channel < 3 { encoding } else { Encoding::Linear })),
+        )
     }
 
     /// A texture whose channels come from pictures of one size.
@@ -65,7 +68,8 @@ impl Texture {
             Encoding::Linear => std::array::from_fn(|byte| (byte as u16) << 7),
         });
         levels.fill(0, |y, row: &mut [[u16; 4]]| {
-            let lines = channels.map(|(bytes, channel, _)| (&bytes.as_chunks::<4>().0[y * row.len()..][..row.len()], channel % 4));
+            let lines = channels
+                .map(|(bytes, channel, _)| (&bytes.as_chunks::<4>().0[y * row.len()..][..row.len()], channel % 4));
             for (x, texel) in row.iter_mut().enumerate() {
                 *texel = std::array::from_fn(|i| tables[i][usize::from(lines[i].0[x][lines[i].1])]);
             }
@@ -128,8 +132,8 @@ impl Texture {
 
     /// The linear colour at `at` in a mip level. Level 0 is the full size, and fractions lie between levels.
     #[inline(always)]
-    pub fn sample_level<L: Lanes>(&self, sampler: &Sampler, at: Vec2x<L>, level: impl Into<F32<L>>) -> Vec4x<L> {
-        self.filter(sampler, Detail::Level, [at, Vec2x::new(level, 0.0), 0.0.into()])
+    pub fn sample_level<L: Lanes>(&self, sampler: &Sampler, at: Vec2x<L>, level: impl Widen<F32<L>>) -> Vec4x<L> {
+        self.filter(sampler, Detail::Level, [at, Vec2x::new(level, 0.0), 0.0.wide()])
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::address::{self, ONE};
 use super::levels::{Levels, TextureError};
 use super::{Filter, Sampler};
-use crate::simd::{Block, F32, Gather, I32, InstructionSet, Lanes, Row, Vec2x, dispatch, parts_mut};
+use crate::simd::{Block, F32, Gather, I32, InstructionSet, Lanes, Row, Vec2x, Widen, dispatch, parts_mut};
 
 /// One float for each texel, with no mip chain. It is filtered by the sampler's `magnify`.
 #[derive(Debug)]
@@ -53,7 +53,7 @@ impl DepthTexture {
         let rows = parts_mut(&mut work);
         at.x.store_strided(rows, 3);
         at.y.store_strided(&mut rows[1..], 3);
-        reference.unwrap_or(0.0.into()).store_strided(&mut rows[2..], 3);
+        reference.unwrap_or(0.0.wide()).store_strided(&mut rows[2..], 3);
         self.filter_blocks(L::SET, sampler, reference.is_some(), rows.as_chunks_mut().0);
         F32::load_strided(rows, 3)
     }
@@ -67,7 +67,7 @@ impl DepthTexture {
     #[inline(always)]
     fn filter_block<B: Block>(&self, sampler: &Sampler, compare: bool, work: &Work) -> F32<B> {
         let at = address::wrap(Vec2x { x: work[0].float(), y: work[1].float() }, sampler);
-        let nearest = if sampler.magnify == Filter::Nearest { Some(true.into()) } else { None };
+        let nearest = if sampler.magnify == Filter::Nearest { Some(true.wide()) } else { None };
         let footprint = address::footprint(&self.levels, I32::splat(0), at, sampler, nearest);
         let mut rows = [F32::splat(0.0); 2];
         for (row, first) in rows.iter_mut().zip(footprint.rows) {

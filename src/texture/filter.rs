@@ -3,6 +3,8 @@
 //! This runs out of line, over all of a shader's blocks: first every address, then every texel. Doing one block
 //! from start to end would wait on each load in turn.
 
+use glam::Vec4;
+
 use super::Sampler;
 use super::address::{self, FRACTION, FRACTION_BITS, Footprint, ONE};
 use super::color::{FIXED_ONE, Texture};
@@ -135,7 +137,7 @@ fn blend_floats<B: Block>(words: &[u32], work: &Work, two_levels: bool) -> Vec4x
 #[inline(always)]
 fn bilinear_floats<B: Block>(words: &[u32], footprint: &[Row]) -> Vec4x<B> {
     let (right, down) = (footprint[2].int() & 0xffff, footprint[2].int() >> 16);
-    let mut rows = [Vec4x::from(0.0); 2];
+    let mut rows = [Vec4x::splat(Vec4::ZERO); 2];
     for (row, first) in rows.iter_mut().zip(footprint) {
         let texels = Gather::new(words, first.int() << 2, 8);
         *row = lerp_floats(Vec4x::from_bits(texels.quad(0)), Vec4x::from_bits(texels.quad(4)), right);
@@ -157,7 +159,7 @@ fn anisotropic<B: Block>(texture: &Texture, sampler: &Sampler, work: &mut Work) 
     let (longer, shorter) = (across.max(down), across.min(down).max(1.0));
     let probes = (-(-(longer / shorter).sqrt()).floor()).clamp(1.0, f32::from(sampler.anisotropy));
     let level = address::level_of_detail(longer / (probes * probes)).to_f32() * (1.0 / ONE);
-    let mut sum = Vec4x::<B>::from(0.0);
+    let mut sum = Vec4x::<B>::splat(Vec4::ZERO);
     for probe in 0..probes.truncate().reduce_max() {
         let at = centre + axis * ((probe as f32 + 0.5) / probes - 0.5);
         [work[0], work[1], work[2]] = [at.x.row(), at.y.row(), level.row()];

@@ -2,7 +2,7 @@
 
 use glam::Affine2;
 
-use crate::simd::{Lanes, Vec2x};
+use crate::simd::{Lanes, Vec2x, Widen};
 
 /// Texture coordinates, and their change over one pixel, which chooses the mip level.
 ///
@@ -22,7 +22,7 @@ impl<L: Lanes> Uv<L> {
     /// Coordinates with no change, as a vertex function returns them.
     #[inline(always)]
     pub fn new(at: Vec2x<L>) -> Self {
-        Self { at, dx: 0.0.into(), dy: 0.0.into() }
+        Self { at, dx: 0.0.wide(), dy: 0.0.wide() }
     }
 
     /// The coordinates and their derivatives after a transform.

@@ -10,7 +10,7 @@ use super::queue::{Queue, Triangles, doubled_area};
 use super::screen::{CLIP_BAND, Projected, Screen};
 use super::vertices::clip_position;
 use crate::pipeline::shader::ClipCorners;
-use crate::simd::{Block, F32, I32, Mask, Row, bits_of};
+use crate::simd::{Block, F32, I32, Mask, Row, Widen, bits_of};
 
 /// Each of six planes can add one corner to a triangle.
 const MOST_CORNERS: usize = 9;
@@ -137,8 +137,8 @@ pub fn triangles<B: Block>(
 
         let (mut pieces, sound) = fan::<B>(&polygon, &target.call.screen);
         (pieces.number, pieces.instance) =
-            (block.number.permute((lane as i32).into()), block.instance.permute((lane as i32).into()));
-        let kept = target.face(&mut pieces, polygon.clockwise.into());
+            (block.number.permute((lane as i32).wide()), block.instance.permute((lane as i32).wide()));
+        let kept = target.face(&mut pieces, polygon.clockwise.wide());
         target.enqueue(&pieces, kept & sound, queue);
     }
     target.enqueue(block, waiting, queue);

@@ -6,7 +6,7 @@ use super::queue::{Queue, Triangles, doubled_area};
 use super::screen::{Projected, SUBPIXEL_BITS, snap};
 use super::vertices::clip_position;
 use crate::pipeline::shader::ClipCorners;
-use crate::simd::{Block, F32, I32, InstructionSet, Mask, bits_of, dispatch};
+use crate::simd::{Block, F32, I32, InstructionSet, Mask, Widen, bits_of, dispatch};
 
 const PIXEL: i32 = 1 << SUBPIXEL_BITS;
 const HALF: i32 = PIXEL / 2;
@@ -24,8 +24,8 @@ pub fn points(
         if size == 1.0 && !target.lattice.multisampled {
             // The square holds just one pixel's centre, and so does this one small triangle.
             let corner = Projected { x: ((centre.x - 1) & -PIXEL) + HALF / 2, y: ((centre.y - 1) & -PIXEL) + HALF / 2, ..centre };
-            let corners = [corner, moved(corner, (3 * HALF / 2).into(), 0.into()), moved(corner, 0.into(), (3 * HALF / 2).into())];
-            let triangles = Triangles::new(corners, primitives.numbers.int(), primitives.instances.int(), target.tag.into());
+            let corners = [corner, moved(corner, (3 * HALF / 2).wide(), 0.wide()), moved(corner, 0.wide(), (3 * HALF / 2).wide())];
+            let triangles = Triangles::new(corners, primitives.numbers.int(), primitives.instances.int(), target.tag.wide());
             target.enqueue(&triangles, live, queue);
         } else {
             let (half, zero) = (I32::splat((size * HALF as f32 + 0.5) as i32), I32::splat(0));
@@ -116,7 +116,7 @@ fn enqueue_bands<B: Block>(
             [corners[0][half], corners[1][half], corners[2][half]],
             numbers[half],
             instances[half],
-            target.tag.into(),
+            target.tag.wide(),
         );
         target.enqueue(&triangles, live[half].eq(1) & !doubled_area(triangles.x, triangles.y).eq(0.0), queue);
     }

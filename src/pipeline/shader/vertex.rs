@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::pipeline::PipelineError;
-use crate::simd::{F32, I32, Lanes, Mat3x, Mat4x, Vec2x, Vec3x, Vec4x, gather_words};
+use crate::simd::{F32, I32, Lanes, Mat3x, Mat4x, Vec2x, Vec3x, Vec4x, Widen, gather_words};
 
 /// One vertex for each lane.
 ///
@@ -144,20 +144,20 @@ attributes! {
     i32 => I32<L>, |quads| quads[0][0], |value| I32::splat(value);
     u32 => I32<L>, |quads| quads[0][0], |value| I32::splat(value as i32);
     [u32; 4] => [I32<L>; 4], |quads| quads[0],
-        |[a, b, c, d]| [(a as i32).into(), (b as i32).into(), (c as i32).into(), (d as i32).into()];
+        |[a, b, c, d]| [(a as i32).wide(), (b as i32).wide(), (c as i32).wide(), (d as i32).wide()];
     f32 => F32<L>, |quads| F32::from_bits(quads[0][0]), |value| F32::splat(value);
-    Vec2 => Vec2x<L>, |quads| Vec4x::from_bits(quads[0]).xy(), |value| value.into();
-    Vec3 => Vec3x<L>, |quads| Vec4x::from_bits(quads[0]).xyz(), |value| value.into();
-    Vec4 => Vec4x<L>, |quads| Vec4x::from_bits(quads[0]), |value| value.into();
-    [f32; 2] => Vec2x<L>, |quads| Vec2::from_words(quads), |value| Vec2::from(value).into();
-    [f32; 3] => Vec3x<L>, |quads| Vec3::from_words(quads), |value| Vec3::from(value).into();
-    [f32; 4] => Vec4x<L>, |quads| Vec4::from_words(quads), |value| Vec4::from(value).into();
+    Vec2 => Vec2x<L>, |quads| Vec4x::from_bits(quads[0]).xy(), |value| value.wide();
+    Vec3 => Vec3x<L>, |quads| Vec4x::from_bits(quads[0]).xyz(), |value| value.wide();
+    Vec4 => Vec4x<L>, |quads| Vec4x::from_bits(quads[0]), |value| value.wide();
+    [f32; 2] => Vec2x<L>, |quads| Vec2::from_words(quads), |value| Vec2::from(value).wide();
+    [f32; 3] => Vec3x<L>, |quads| Vec3::from_words(quads), |value| Vec3::from(value).wide();
+    [f32; 4] => Vec4x<L>, |quads| Vec4::from_words(quads), |value| Vec4::from(value).wide();
     Mat3 => Mat3x<L>,
         |[[a, b, c, d], [e, f, g, h], [i, ..], _]| Mat3x([
             Vec4x::from_bits([a, b, c, c]).xyz(), Vec4x::from_bits([d, e, f, f]).xyz(), Vec4x::from_bits([g, h, i, i]).xyz(),
         ]),
-        |value| value.into();
+        |value| value.wide();
     Mat4 => Mat4x<L>,
         |[x, y, z, w]| Mat4x([Vec4x::from_bits(x), Vec4x::from_bits(y), Vec4x::from_bits(z), Vec4x::from_bits(w)]),
-        |value| value.into();
+        |value| value.wide();
 }

@@ -4,7 +4,7 @@
 
 use super::cells::{CELLS, Plane, Run, cell_in_group};
 use super::visibility::Coverage;
-use crate::simd::{Block, F32, Mask, Row, bits_of};
+use crate::simd::{Block, F32, Mask, Row, Widen, bits_of};
 
 /// Consecutive runs of one call, whose ids are of one generation.
 #[derive(Clone, Copy)]
@@ -106,7 +106,7 @@ impl Layers {
                 self.pieces.truncate(first_piece);
                 return false;
             }
-            (before, run_before) = (covered.select(depth, before), covered.select((run as i32).into(), run_before));
+            (before, run_before) = (covered.select(depth, before), covered.select((run as i32).wide(), run_before));
             // Runs that share no sample can share a rank, which keeps a draw's runs together.
             (rank, used) = if used & mask == 0 { (rank, used | mask) } else { (rank + 1, mask) };
             self.pieces.push(Piece { rank, run, mask });

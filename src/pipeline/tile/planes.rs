@@ -14,7 +14,7 @@ use crate::pipeline::geometry::{
 };
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{Batch, ClipCorners, Corners, Layout, VertexValues};
-use crate::simd::{Block, F32, Gather, I32, Mask, Row, Vec2x, Vec3x, Vec4x, bits_of, dispatch, scatter_quads};
+use crate::simd::{Block, F32, Gather, I32, Mask, Row, Vec2x, Vec3x, Vec4x, Widen, bits_of, dispatch, scatter_quads};
 
 const PIXELS_PER_SUBPIXEL: f32 = 1.0 / (1 << SUBPIXEL_BITS) as f32;
 
@@ -186,7 +186,7 @@ impl<B: Block> Weights<B> {
         let p = screen.project::<B>(clip_position(&positions[0]));
         let flat = Vec3x::new(0.0, 0.0, p.inverse_w);
         if corners == 1 {
-            return Self([flat, 0.0.into(), 0.0.into()]);
+            return Self([flat, 0.0.wide(), 0.0.wide()]);
         }
         let (q, r) = (
             screen.project::<B>(clip_position(&positions[1])),
@@ -203,7 +203,7 @@ impl<B: Block> Weights<B> {
             // A line shorter than a pixel changes as slowly as one a pixel long, or its pixel would overshoot its ends.
             let length = to_q.length();
             start -= to_q.normalize() * ((1.0 - length).max(0.0) * 0.5);
-            [to_q.normalize() / length.max(1.0), 0.0.into()]
+            [to_q.normalize() / length.max(1.0), 0.0.wide()]
         };
         let (second, third) = (slopes[0].extend(-slopes[0].dot(start)), slopes[1].extend(-slopes[1].dot(start)));
         let inverse_w = flat + (second * (q.inverse_w - p.inverse_w) + third * (r.inverse_w - p.inverse_w));

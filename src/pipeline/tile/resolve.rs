@@ -5,7 +5,7 @@ use super::samples::{Colors, Samples, clear_value};
 use crate::pipeline::Format;
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::MOST_OUTPUTS;
-use crate::simd::{Block, F32, I32, Region, Row, Vec4x, bits_of, dispatch, transpose, transpose_quads};
+use crate::simd::{Block, F32, I32, Region, Row, Vec4x, Widen, bits_of, dispatch, transpose, transpose_quads};
 use crate::texture::{encode_srgb8, linear_from_srgb8};
 
 /// A tile's part of each attachment, and of the stored samples.
@@ -35,7 +35,7 @@ pub fn encode<B: Block>(format: Format, color: Vec4x<B>) -> I32<B> {
 /// The word of a cleared pixel in a format of four bytes.
 pub fn background(context: &Context, attachment: usize) -> i32 {
     let (format, color) = (context.formats[attachment], glam::Vec4::from_array(clear_value(context, attachment)));
-    if format.is_srgb() { dispatch!(context.set, B => encode::<B>(format, color.into()).first()) } else { 0 }
+    if format.is_srgb() { dispatch!(context.set, B => encode::<B>(format, color.wide()).first()) } else { 0 }
 }
 
 /// Writes a tile to its attachments. With `finished`, the ids' plane holds the pixels of the `waiting` groups.
@@ -161,7 +161,7 @@ fn write_floats<B: Block>(context: &Context, colors: &Colors, groups: u64, clear
         for x in 0..bytes.div_ceil(64) {
             let drawn = is_drawn(context, groups, [x, y]);
             let color =
-                if drawn { resolved_color::<B>(context, colors, [x, y]) } else { glam::Vec4::from_array(clear).into() };
+                if drawn { resolved_color::<B>(context, colors, [x, y]) } else { glam::Vec4::from_array(clear).wide() };
             for (line, pixels) in transpose_quads(transpose(color.to_bits())).into_iter().enumerate() {
                 put(region.row(4 * y + line), 64 * x, pixels);
             }

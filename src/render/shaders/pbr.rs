@@ -1,17 +1,17 @@
 //! glTF's metallic-roughness material.
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 
 use super::surface::{Paint, Surface};
 use super::tone::tone_map;
 use super::{AMBIENT, DIRECT};
 use crate::pipeline::{Fragment, Shader, Vertex};
 use crate::render::maps::{Source, UV_SETS};
-use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x};
+use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen};
 
 /// Below this, a point light's highlight would be too small to sample.
 const LEAST_ALPHA: f32 = 0.002;
-const DIELECTRIC_REFLECTANCE: f32 = 0.04;
+const DIELECTRIC_REFLECTANCE: Vec3 = Vec3::splat(0.04);
 
 pub struct Pbr<'a> {
     pub surface: Surface<'a>,
@@ -74,7 +74,7 @@ crate::shader!(
                 normal = (along * (bump.x * material.normal_scale) + across + normal * bump.z).normalize();
             }
             let (normal, to_eye) = (surface.facing(normal, fragment), surface.view.to_eye(fragment.position()));
-            let reflected = reflect(base.xyz(), metallic, roughness, normal, to_eye, surface.view.light.into());
+            let reflected = reflect(base.xyz(), metallic, roughness, normal, to_eye, surface.view.light.wide());
             let color = reflected * DIRECT + base.xyz() * (AMBIENT * occlusion) + glow.xyz() * material.emissive;
             surface.output(tone_map(surface.view.tone_map, color), base)
         }
@@ -82,7 +82,7 @@ crate::shader!(
 
     fn pick<L: Lanes>(source: Source, [base, normal, emissive]: [F32<L>; 3], packed: F32<L>, own: F32<L>) -> F32<L> {
         match source {
-            Source::One => 1.0.into(),
+            Source::One => 1.0.wide(),
             Source::BaseAlpha => base,
             Source::NormalAlpha => normal,
             Source::EmissiveAlpha => emissive,
@@ -103,7 +103,7 @@ crate::shader!(
         let shadowing = (lit + alpha2.lerp(1.0, lit * lit).sqrt()) * (seen + alpha2.lerp(1.0, seen * seen).sqrt());
         let specular = alpha2 / (spread * spread * shadowing);
         let squared = grazing * grazing;
-        let fresnel = Vec3x::from(DIELECTRIC_REFLECTANCE).lerp(base, metallic).lerp(1.0, squared * squared * grazing);
+        let fresnel = Vec3x::splat(DIELECTRIC_REFLECTANCE).lerp(base, metallic).lerp(1.0, squared * squared * grazing);
         base * (1.0 - fresnel) * ((1.0 - metallic) * lit) + fresnel * (specular * lit)
     }
 );

@@ -7,7 +7,7 @@ use crate::pipeline::{Fragment, Vertex};
 use crate::render::maps::{BoundMap, Maps};
 use crate::render::prepared::Instance;
 use crate::scene::{AlphaMode, Material, Primitive};
-use crate::simd::{Lanes, Mask, Vec3x, Vec4x};
+use crate::simd::{Lanes, Mask, Vec3x, Vec4x, Widen};
 use crate::texture::{Texture, Uv};
 
 /// One primitive of one batch.
@@ -47,7 +47,7 @@ crate::shader!(
             let mut uvs = [None; 3];
             for (uv, &set) in uvs.iter_mut().zip(&self.maps.uv_sets).take(uv_sets) {
                 let values = self.primitive.uv_sets.get(set).filter(|values| !values.is_empty());
-                *uv = Some(Uv::new(if let Some(values) = values { vertex.get(values) } else { 0.0.into() }));
+                *uv = Some(Uv::new(if let Some(values) = values { vertex.get(values) } else { 0.0.wide() }));
             }
             let colors = &self.primitive.colors;
             Paint {
@@ -59,7 +59,7 @@ crate::shader!(
 
         /// A map's value, or all ones if there is none.
         pub fn sample<L: Lanes>(&self, map: &Option<BoundMap>, paint: &Paint<L>) -> Vec4x<L> {
-            let (Some(map), Some(first)) = (map, &paint.uv) else { return 1.0.into() };
+            let (Some(map), Some(first)) = (map, &paint.uv) else { return 1.0.wide() };
             let uv = match (map.uv, &paint.more_uvs) {
                 (1, Some((uv, _))) | (2, Some((_, Some(uv)))) => *uv,
                 _ => *first,
@@ -76,7 +76,7 @@ crate::shader!(
 
         /// A shader's output, from its colour and the base colour's alpha.
         pub fn output<L: Lanes>(&self, color: Vec3x<L>, base: Vec4x<L>) -> Vec4x<L> {
-            color.extend(if self.material.alpha_mode == AlphaMode::Blend { base.w } else { 1.0.into() })
+            color.extend(if self.material.alpha_mode == AlphaMode::Blend { base.w } else { 1.0.wide() })
         }
 
         pub fn is_masked(&self) -> bool {
@@ -84,7 +84,7 @@ crate::shader!(
         }
 
         pub fn masked_out<L: Lanes>(&self, paint: &Paint<L>) -> Mask<L> {
-            let AlphaMode::Mask(cutoff) = self.material.alpha_mode else { return false.into() };
+            let AlphaMode::Mask(cutoff) = self.material.alpha_mode else { return false.wide() };
             self.base_color(self.sample(&self.maps.base, paint), paint).w.lt(cutoff)
         }
 

@@ -25,6 +25,6 @@ crate::shader!(
         }
         let new_peak = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + (1.0 - 2.0 * KNEE));
         let kept: F32<L> = 1.0 / (DESATURATION * (peak - new_peak) + 1.0);
-        bright.select(Vec3x::from(new_peak).lerp(color * (new_peak / peak), kept), color)
+        bright.select(Vec3x::new(new_peak, new_peak, new_peak).lerp(color * (new_peak / peak), kept), color)
     }
 );

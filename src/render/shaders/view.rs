@@ -17,8 +17,8 @@ pub struct View {
 impl View {
     pub fn new(camera: &Camera, [width, height]: [u32; 2], look: &Look) -> Self {
         let (camera, viewport) = (camera.translated(-camera.eye()), Viewport::new(width, height));
-        let [corner, across, down] =
-            [DVec2::ZERO, DVec2::X, DVec2::Y].map(|pixel| camera.point_at(pixel, 1.0, viewport) - camera.point_at(pixel, 2.0, viewport));
+        let [corner, across, down] = [DVec2::ZERO, DVec2::X, DVec2::Y]
+            .map(|pixel| camera.point_at(pixel, 1.0, viewport) - camera.point_at(pixel, 2.0, viewport));
         let to_eye = [corner, across - corner, down - corner].map(|vector| vector.as_vec3());
         Self { light: -camera.forward().as_vec3(), to_eye, tone_map: look.tone_map }
     }

@@ -5,7 +5,7 @@ use super::super::visibility::Sink;
 use super::{EIGHTH_SHIFT, Settings, depth_offset, square};
 use crate::pipeline::DepthBias;
 use crate::pipeline::geometry::SUBPIXEL_BITS;
-use crate::simd::{Block, F32, I32, Mask, Vec2x};
+use crate::simd::{Block, F32, I32, Mask, Vec2x, Widen};
 
 /// Squares of a tile that the triangle may touch: for each, its edges' values at the corner, and its number.
 struct Squares<const ROOM: usize> {
@@ -104,7 +104,7 @@ impl DepthPlane {
         let mut plane = Self { slopes, constant: (z0 - across * x0 - down * y0) as f32, range };
         if bias != DepthBias::default() {
             let offset =
-                depth_offset::<B>(bias, [slopes[0].into(), slopes[1].into()], range[1].into()).row().floats()[0];
+                depth_offset::<B>(bias, [slopes[0].wide(), slopes[1].wide()], range[1].wide()).row().floats()[0];
             (plane.constant, plane.range) = (plane.constant + offset, range.map(|depth| depth + offset));
         }
         plane

@@ -8,7 +8,7 @@ use super::super::visibility::Sink;
 use super::{EIGHTH_SHIFT, Settings, depth_offset};
 use crate::pipeline::DepthBias;
 use crate::pipeline::geometry::{BLOCKS, Lattice, SUBPIXEL_BITS, Triangles};
-use crate::simd::{Block, F32, I32, Mask, Row, parts};
+use crate::simd::{Block, F32, I32, Mask, Row, Widen, parts};
 
 /// A small triangle's box is less than this many cells long, so its edges' slopes fit in 16 bits.
 const SIDE_IN_CELLS: usize = 10;
@@ -149,7 +149,7 @@ impl Batch {
             let place = samples + places.corners[cell];
             let mut edges = [place; 3];
             for (edge, value) in edges.iter_mut().enumerate() {
-                *value = place.dot_halves(parts::<i32>(&self.slopes[edge])[index].into())
+                *value = place.dot_halves(parts::<i32>(&self.slopes[edge])[index].wide())
                     + parts::<i32>(&self.offsets[edge])[index];
             }
             let [depth, first, second] = self.depth.each_ref().map(|column| parts::<f32>(column)[index]);
