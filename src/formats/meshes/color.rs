@@ -32,15 +32,17 @@ pub fn full_scale(largest: f32) -> f32 {
 }
 
 /// Makes a file's colours linear, from a scale of at least `least_scale`.
-/// Alpha that is 0 throughout was never filled in, and becomes opaque.
+///
+/// Alpha counts only if some colour is partly clear. Otherwise its zeros are values that were never filled in.
 pub fn decode(colors: &mut [Vec4], least_scale: f32) {
     let larger = |a: Vec4, b: Vec4| Vec4::select(b.cmpgt(a), b, a);
     let all = colors.par_iter().with_min_len(LEAST_PER_TASK).copied();
-    let largest = all.fold(|| Vec4::ZERO, larger).reduce(|| Vec4::ZERO, larger);
+    let largest = all.clone().fold(|| Vec4::ZERO, larger).reduce(|| Vec4::ZERO, larger);
     let scale = full_scale(largest.truncate().max_element()).max(least_scale);
     let alpha_scale = full_scale(largest.w);
+    let has_alpha = largest.w > 0.0 && all.any(|color| color.w > 0.0 && color.w < alpha_scale);
     colors.par_iter_mut().with_min_len(LEAST_PER_TASK).for_each(|color| {
-        let is_opaque = largest.w == 0.0 || color.w.is_nan();
+        let is_opaque = !has_alpha || color.w.is_nan();
         let alpha = if is_opaque { 1.0 } else { (color.w / alpha_scale).clamp(0.0, 1.0) };
         *color = linear(color.truncate() / scale).extend(alpha);
     });

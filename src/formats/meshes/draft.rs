@@ -6,12 +6,13 @@ use glam::{DVec3, Vec2, Vec4};
 
 use crate::formats::loading::Context;
 use crate::formats::{LoadError, limits};
-use crate::scene::normals::{Distinct, SmoothingGroup, distinct, gather, weld_key};
+use crate::scene::normals::{Distinct, SmoothingGroup, distinct, gather, renumber, weld_key};
 use crate::scene::{LocalTransform, Mesh, Node, Part, Primitive, PrimitiveKind, Scene};
 use crate::transform::Transform;
 
 /// In [`Draft::materials`], an element that has none.
 pub const NO_MATERIAL: u32 = u32::MAX;
+const UNSEEN: u32 = u32::MAX;
 
 /// Elements of one kind. Each list but those in `primitive` may be empty.
 #[derive(Default)]
@@ -50,15 +51,16 @@ impl Built {
         if limits::ELEMENTS.check(draft.primitive.element_count())? == 0 {
             return Ok(());
         }
+        draft.primitive.uv_sets.retain(|uvs| !uvs.is_empty());
         draft.apply_corner_attributes();
         self.left_out += draft.remove_unplaced_elements();
         if draft.primitive.element_count() == 0 {
             return Ok(());
         }
         if !draft.is_welded {
+            draft.weld();
             remove_unused_vertices(&mut draft.primitive);
         }
-        draft.primitive.uv_sets.retain(|uvs| !uvs.is_empty());
         for uv in draft.primitive.uv_sets.iter_mut().flatten().filter(|uv| !uv.is_finite()) {
             *uv = Vec2::ZERO;
         }
@@ -108,7 +110,8 @@ impl Draft {
             let [r, g, b, a] = weld_key(colors.get(corner / corners_per_color).unwrap_or(&Vec4::ONE).to_array());
             [vertices[corner], u, v, r, g, b, a]
         });
-        self.primitive = self.primitive.select(&keys.iter().map(|key| key[0]).collect::<Vec<_>>(), ids);
+        self.primitive.select_vertices(&keys.iter().map(|key| key[0]).collect::<Vec<_>>());
+        self.primitive.indices = Some(ids);
         if !uvs.is_empty() {
             self.primitive.uv_sets = vec![keys.iter().map(|key| bytemuck::cast([key[1], key[2]])).collect()];
         }
@@ -144,15 +147,30 @@ impl Draft {
             primitive.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(glam::Vec3::Z));
             return;
         }
-        let is_bare = primitive.normals.is_empty() && primitive.uv_sets.is_empty() && primitive.colors.is_empty();
-        // A connected surface has half as many vertices as triangles; with more than as many, some are repeats.
-        if !self.is_welded && (is_bare || primitive.positions.len() > primitive.element_count()) {
-            primitive.weld();
+        if is_bare(primitive) {
+            return primitive.generate_seamless_normals(Primitive::CREASE_RADIANS, &self.groups);
         }
-        if is_bare {
-            primitive.generate_welded_normals(Primitive::CREASE_RADIANS, &self.groups);
-        } else {
-            primitive.generate_grouped_normals(Primitive::CREASE_RADIANS, &self.groups);
+        let has_own_normals = !primitive.normals.is_empty();
+        primitive.generate_grouped_normals(Primitive::CREASE_RADIANS, &self.groups);
+        if has_own_normals {
+            primitive.wind_to_match_normals();
+        }
+    }
+
+    /// Joins triangles that were written apart.
+    fn weld(&mut self) {
+        let primitive = &mut self.primitive;
+        if primitive.kind != PrimitiveKind::Triangles {
+            return;
+        }
+        if is_bare(primitive) {
+            let partners = primitive.seam_partners();
+            if let Some(indices) = primitive.indices.as_mut().filter(|_| !partners.is_empty()) {
+                renumber(indices, &partners);
+            }
+        } else if primitive.positions.len() > primitive.element_count() {
+            // A connected surface has half as many vertices as triangles, so some of these are likely to be repeats.
+            primitive.weld();
         }
     }
 
@@ -173,43 +191,54 @@ impl Draft {
             pieces[place].1.extend_from_slice(elements);
             rest = later;
         }
-        let mut renumbering = Renumbering::new(&primitive);
-        let cut = |(material, indices)| Primitive { material: index(material), ..renumbering.cut(&primitive, indices) };
+        let mut numbers = vec![UNSEEN; primitive.positions.len()];
+        let cut =
+            |(material, indices)| Primitive { material: index(material), ..cut(&primitive, indices, &mut numbers) };
         pieces.into_iter().map(cut).collect()
     }
 }
 
+fn is_bare(primitive: &Primitive) -> bool {
+    primitive.normals.is_empty() && primitive.uv_sets.is_empty() && primitive.colors.is_empty()
+}
+
 /// Unused vertices would count towards the model's bounds.
 fn remove_unused_vertices(primitive: &mut Primitive) {
-    let Some(indices) = &primitive.indices else { return };
-    let mut used = vec![false; primitive.positions.len()];
-    indices.iter().for_each(|&vertex| used[vertex as usize] = true);
-    if let Some(indices) = primitive.indices.take_if(|_| used.contains(&false)) {
-        *primitive = Renumbering::new(primitive).cut(primitive, indices);
+    let Some(indices) = &mut primitive.indices else { return };
+    let mut numbers = vec![UNSEEN; primitive.positions.len()];
+    indices.iter().for_each(|&vertex| numbers[vertex as usize] = 0);
+    if numbers.contains(&UNSEEN) {
+        let mut used = Vec::with_capacity(numbers.len());
+        for (vertex, number) in (0..).zip(&mut numbers).filter(|(_, number)| **number != UNSEEN) {
+            *number = used.len() as u32;
+            used.push(vertex);
+        }
+        renumber(indices, &numbers);
+        drop(numbers);
+        primitive.select_vertices(&used);
     }
 }
 
-/// Cuts pieces out of a primitive, each in time that follows the piece's size.
-struct Renumbering(Vec<u32>);
-
-impl Renumbering {
-    const UNSEEN: u32 = u32::MAX;
-
-    fn new(primitive: &Primitive) -> Self {
-        Self(vec![Self::UNSEEN; primitive.positions.len()])
-    }
-
-    fn cut(&mut self, primitive: &Primitive, mut indices: Vec<u32>) -> Primitive {
-        let mut vertices = Vec::new();
-        for index in &mut indices {
-            let number = &mut self.0[*index as usize];
-            if *number == Self::UNSEEN {
-                *number = vertices.len() as u32;
-                vertices.push(*index);
-            }
-            *index = *number;
+/// The piece of `primitive` that `indices` use, in time that follows the piece's size.
+/// `numbers` is room for each vertex's new number, and is all [`UNSEEN`] before and after.
+fn cut(primitive: &Primitive, mut indices: Vec<u32>, numbers: &mut [u32]) -> Primitive {
+    let mut vertices = Vec::new();
+    for index in &mut indices {
+        let number = &mut numbers[*index as usize];
+        if *number == UNSEEN {
+            *number = vertices.len() as u32;
+            vertices.push(*index);
         }
-        vertices.iter().for_each(|&vertex| self.0[vertex as usize] = Self::UNSEEN);
-        primitive.select(&vertices, indices)
+        *index = *number;
+    }
+    vertices.iter().for_each(|&vertex| numbers[vertex as usize] = UNSEEN);
+    Primitive {
+        kind: primitive.kind,
+        positions: gather(&primitive.positions, &vertices),
+        normals: gather(&primitive.normals, &vertices),
+        uv_sets: primitive.uv_sets.iter().map(|uvs| gather(uvs, &vertices)).collect(),
+        colors: gather(&primitive.colors, &vertices),
+        indices: Some(indices),
+        ..Primitive::default()
     }
 }

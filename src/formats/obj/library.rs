@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::material::Definition;
+use super::recipe::Recipes;
 use crate::formats::loading::Context;
 use crate::formats::meshes::NO_MATERIAL;
 use crate::formats::meshes::text::{self, Lines, Scanner};
@@ -41,10 +42,10 @@ pub(super) fn load(
 
     let found: Vec<_> = used.iter().map(|(name, _)| definitions.find(name)).collect();
     let is_alpha_unset = found.iter().flatten().all(|definition| definition.alpha() == 0.0);
-    let mut is_first_miss = true;
+    let (mut recipes, mut is_first_miss) = (Recipes::default(), true);
     let place = |(&(name, offset), definition): (&(&[u8], usize), Option<&Definition>)| {
         if let Some(definition) = definition {
-            materials.push(definition.material(text::name(name), is_alpha_unset, context));
+            materials.push(definition.material(text::name(name), is_alpha_unset, &mut recipes, context));
             return materials.len() as u32 - 1;
         }
         if are_all_read && !means_no_material(name) {

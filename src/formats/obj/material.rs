@@ -1,18 +1,16 @@
 //! One MTL definition, and its translation to metallic-roughness.
 
 use glam::{Affine2, Vec2, Vec3};
-use image::{Rgba, RgbaImage};
 
+use super::recipe::{Recipe, Recipes};
 use crate::formats::loading::Context;
 use crate::formats::meshes::text::{self, Keyword, Scanner};
-use crate::formats::meshes::{Fault, color, texel_at};
+use crate::formats::meshes::{Fault, color};
 use crate::scene::{AlphaMode, Map, Material};
 use crate::texture::{Sampler, Wrap};
 
 /// The colour of a material that gives neither a colour nor a picture.
 const PLAIN_GREY: f32 = 0.6;
-/// The depth, in texels, from black to white in a height map. The format leaves it open.
-const BUMP_DEPTH: f32 = 2.0;
 
 /// The statements of a definition that affect the picture.
 #[derive(Default)]
@@ -89,7 +87,13 @@ impl Definition {
         self.dissolve.or(self.transparency.filter(|&clear| clear < 1.0).map(|clear| 1.0 - clear)).unwrap_or(1.0)
     }
 
-    pub fn material(&self, name: String, is_alpha_unset: bool, context: &mut Context) -> Material {
+    pub fn material(
+        &self,
+        name: String,
+        is_alpha_unset: bool,
+        recipes: &mut Recipes,
+        context: &mut Context,
+    ) -> Material {
         let has = |role| self.picture(role).is_some();
         // A black factor beside a picture is what an exporter leaves when the picture replaces the colour.
         let tint = |factor: Option<Vec3>, role, plain: f32| match factor {
@@ -102,22 +106,33 @@ impl Definition {
         // Emission may exceed 1, and the excess is its strength.
         let strength = self.emissive.map_or(1.0, |color| color.max_element().max(1.0));
         let normals = self.picture(Role::Normal).or(self.picture(Role::Bump));
+        let [diffuse, dissolve, roughness, metallic, emissive] =
+            [Role::Diffuse, Role::Dissolve, Role::Roughness, Role::Metallic, Role::Emissive]
+                .map(|role| self.picture(role));
+        // A computed map lies as the first of its pictures does.
+        let mut map = |recipe: Option<Recipe>, pictures: [Option<&Picture>; 2]| {
+            let sources = pictures.map(|picture| picture.map(|picture| context.image_file(&picture.path)));
+            let placement = pictures[0].or(pictures[1])?;
+            Some(placement.map(recipe.map(|recipe| recipes.image(recipe, sources, context)).or(sources[0])?))
+        };
+        // A colour picture named as its own mask is not masked by its brightness.
+        let own_alpha = |mask: &Picture| diffuse.is_some_and(|picture| picture.path == mask.path).then_some(3);
+        let masked = dissolve.map(|mask| Recipe::Masked(mask.channel.or(own_alpha(mask))));
+        // Grey pictures read the same in any channel, and packed ones follow glTF.
+        let channel = |picture: Option<&Picture>, usual| picture.and_then(|picture| picture.channel).unwrap_or(usual);
+        let packed = Recipe::RoughnessAndMetal(channel(roughness, 1), channel(metallic, 2));
         Material {
             name,
             base_color: tint(self.diffuse, Role::Diffuse, PLAIN_GREY).extend(alpha),
-            base_color_map: self.base_color_map(context),
+            base_color_map: map(masked, [diffuse, dissolve]),
             alpha_mode: if alpha < 1.0 || has(Role::Dissolve) { AlphaMode::Blend } else { AlphaMode::Opaque },
             metallic: if has(Role::Metallic) { 1.0 } else { self.metallic.unwrap_or(0.0) },
             roughness: if has(Role::Roughness) { 1.0 } else { self.perceptual_roughness() },
-            metallic_roughness_map: self.metallic_roughness_map(context),
-            normal_map: normals.map(|picture| {
-                let source = context.image_file(&picture.path);
-                picture
-                    .map(context.image_combined(vec![source], |images| images[0].map(as_normals).unwrap_or_default()))
-            }),
+            metallic_roughness_map: map(Some(packed), [roughness, metallic]),
+            normal_map: map(Some(Recipe::Normals), [normals, None]),
             normal_scale: normals.map_or(1.0, |picture| picture.bump_scale),
             emissive: tint(self.emissive.map(|color| color / strength), Role::Emissive, 0.0) * strength,
-            emissive_map: self.picture(Role::Emissive).map(|picture| picture.map(context.image_file(&picture.path))),
+            emissive_map: map(None, [emissive, None]),
             sheen_color: Vec3::splat(self.sheen.unwrap_or(0.0)),
             sheen_roughness: self.sheen.map_or(0.0, |_| self.perceptual_roughness()),
             clearcoat: self.clearcoat.unwrap_or(0.0),
@@ -135,46 +150,6 @@ impl Definition {
         let from_shininess = self.shininess.map(|exponent| (2.0 / (exponent + 2.0)).sqrt().sqrt());
         let matte = (self.specular == Some(Vec3::ZERO)).then_some(1.0);
         self.roughness.or(matte).or(from_shininess).unwrap_or(Material::default().roughness)
-    }
-
-    fn base_color_map(&self, context: &mut Context) -> Option<Map> {
-        let Some(dissolve) = self.picture(Role::Dissolve) else {
-            return self.picture(Role::Diffuse).map(|picture| picture.map(context.image_file(&picture.path)));
-        };
-        let (channel, is_same_file) =
-            (dissolve.channel, self.picture(Role::Diffuse).is_some_and(|p| p.path == dissolve.path));
-        self.joined([Role::Diffuse, Role::Dissolve], context, move |[diffuse, dissolve]| {
-            // Without an alpha channel a mask is grey, but a colour picture named as its own mask is opaque.
-            let has_alpha = dissolve.is_some_and(|mask| mask.pixels().any(|texel| texel[3] < 255));
-            let channel = channel.unwrap_or(if has_alpha || is_same_file { 3 } else { 1 });
-            join([diffuse, dissolve], |[color, mask]| [color[0], color[1], color[2], mask[channel]])
-        })
-    }
-
-    fn metallic_roughness_map(&self, context: &mut Context) -> Option<Map> {
-        // Grey pictures read the same in any channel, and packed ones follow glTF.
-        let channel = |role, usual| self.picture(role).and_then(|picture| picture.channel).unwrap_or(usual);
-        let (rough, metal) = (channel(Role::Roughness, 1), channel(Role::Metallic, 2));
-        self.joined([Role::Roughness, Role::Metallic], context, move |images| {
-            join(images, |[roughness, metallic]| [255, roughness[rough], metallic[metal], 255])
-        })
-    }
-
-    /// A map computed from the pictures of two roles, if either has one. It lies as the first of them does.
-    fn joined(
-        &self,
-        roles: [Role; 2],
-        context: &mut Context,
-        combine: impl Fn([Option<&RgbaImage>; 2]) -> RgbaImage + Send + Sync + 'static,
-    ) -> Option<Map> {
-        let pictures = roles.map(|role| self.picture(role));
-        let placement = pictures[0].or(pictures[1])?;
-        let sources = pictures.iter().flatten().map(|picture| context.image_file(&picture.path)).collect();
-        let given = pictures.map(|picture| picture.is_some());
-        Some(placement.map(context.image_combined(sources, move |images| {
-            let mut images = images.iter().copied();
-            combine(given.map(|is_given| if is_given { images.next().flatten() } else { None }))
-        })))
     }
 }
 
@@ -253,30 +228,4 @@ fn numbers(line: &mut Scanner, most: usize, mut values: Vec2) -> Vec2 {
         }
     }
     values
-}
-
-/// A picture the size of the larger input, made from the inputs' nearest texels. A missing input is white.
-fn join(images: [Option<&RgbaImage>; 2], mix: impl Fn([[u8; 4]; 2]) -> [u8; 4]) -> RgbaImage {
-    let larger = images.into_iter().flatten().max_by_key(|image| image.len());
-    let (width, height) = larger.map_or((1, 1), RgbaImage::dimensions);
-    RgbaImage::from_fn(width, height, |x, y| {
-        let texel = |image: &RgbaImage| texel_at(image, (x, y), (width, height));
-        Rgba(mix(images.map(|image| image.map_or([255; 4], texel))))
-    })
-}
-
-/// `bump` was meant for heights, but is as often given normals. Those are blue on the whole, and heights are not.
-fn as_normals(image: &RgbaImage) -> RgbaImage {
-    let blueness: i64 = image.pixels().map(|texel| i64::from(texel[2]) - i64::from(texel[0].max(texel[1])) - 32).sum();
-    if blueness > 0 {
-        return image.clone();
-    }
-    let (width, height) = image.dimensions();
-    let level = |x: u32, y: u32| f32::from(image[(x % width, y % height)][1]) / 255.0 * BUMP_DEPTH;
-    RgbaImage::from_fn(width, height, |x, y| {
-        let slope =
-            Vec2::new(level(x + 1, y) - level(x + width - 1, y), level(x, y + height - 1) - level(x, y + 1)) / 2.0;
-        let [r, g, b] = ((-slope).extend(1.0).normalize() * 127.5 + 128.0).to_array().map(|channel| channel as u8);
-        Rgba([r, g, b, 255])
-    })
 }

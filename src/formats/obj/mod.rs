@@ -6,6 +6,7 @@
 mod library;
 mod material;
 mod objects;
+mod recipe;
 mod statements;
 mod vertices;
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::statements::{Corners, NONE, Slips, Statement, Statements};
 use super::vertices::Vertices;
+use crate::formats::limits;
 use crate::formats::meshes::text::Scanner;
 use crate::formats::meshes::{Built, Draft, NO_MATERIAL, localize, origin_for, pad_sparse};
 use crate::scene::normals::{Distinct, LEAST_PER_TASK, SmoothingGroup, distinct, gather};
@@ -132,7 +133,7 @@ impl Object<'_> {
         let mut built = Built::at(file_origin + shift);
         self.elements.sort_by_key(|list| KINDS.iter().position(|&kind| kind == list.0));
         for (kind, mut elements) in self.elements {
-            let count = crate::formats::limits::ELEMENTS.check(elements.corners.len() / kind.corners())?;
+            let count = limits::ELEMENTS.check(elements.corners.len() / kind.corners())?;
             pad_sparse(&mut elements.materials, count, NO_MATERIAL);
             pad_sparse(&mut elements.groups, count, SmoothingGroup::BY_ANGLE);
             for material in &mut elements.materials {

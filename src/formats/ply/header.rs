@@ -1,7 +1,5 @@
 //! The PLY header: the encoding, and each element's count and properties.
 
-use std::ops::RangeInclusive;
-
 use crate::formats::meshes::Fault;
 use crate::formats::meshes::text::{self, Keyword, Lines, Scanner};
 
@@ -100,9 +98,8 @@ fn read_encoding(mut line: Scanner) -> Result<Encoding, Fault> {
 
 impl Element {
     fn read(mut line: Scanner) -> Result<Self, Fault> {
-        const COUNTS: RangeInclusive<f64> = 0.0..=f64::MAX;
         let name = text::name(line.word()).to_lowercase();
-        let count = { line }.try_number().filter(|count| COUNTS.contains(count) && count.fract() == 0.0);
+        let count = { line }.try_number().filter(|count| *count >= 0.0 && count.fract() == 0.0);
         Ok(Self { name, count: count.ok_or_else(|| line.expected("a count"))? as u64, properties: Vec::new() })
     }
 

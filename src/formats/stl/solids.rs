@@ -69,7 +69,7 @@ fn parse(text: &[u8], piece: Range<usize>) -> Result<Solids<'_>, Fault> {
     let (mut outline, mut open_facet) = (Vec::new(), None);
     loop {
         let before = scanner;
-        match keyword.of(scanner.word()) {
+        match next_keyword(&mut scanner, &mut keyword) {
             b"" => break,
             b"vertex" => {
                 open_facet.get_or_insert(scanner.offset());
@@ -78,7 +78,7 @@ fn parse(text: &[u8], piece: Range<usize>) -> Result<Solids<'_>, Fault> {
             b"facet" if outline.is_empty() => open_facet = Some(scanner.offset()),
             // Normals are misspelled in many ways, or left out.
             b"normal" => skip_until(&mut scanner, |word| matches!(word, b"outer" | b"outerloop" | b"vertex")),
-            b"outer" | b"loop" | b"outerloop" | b"end" => continue,
+            b"outer" | b"loop" | b"outerloop" => {}
             b"endloop" | b"endfacet" => {
                 if let count @ 1..3 = outline.len() {
                     return Err(scanner.fault(format!("a facet needs 3 vertices, but this one has {count}")));
@@ -107,6 +107,15 @@ fn parse(text: &[u8], piece: Range<usize>) -> Result<Solids<'_>, Fault> {
         }
     }
     cut_short(scanner, open_facet).map_or(Ok(solids), Err)
+}
+
+/// The next word in lower case, with `end loop` and its like read as one.
+#[inline(always)]
+fn next_keyword<'a>(scanner: &mut Scanner, keyword: &'a mut Keyword) -> &'a [u8] {
+    match scanner.word() {
+        word if word.eq_ignore_ascii_case(b"end") => keyword.of(&[word, scanner.word()].concat()),
+        word => keyword.of(word),
+    }
 }
 
 /// The fault to report if the text ends in a facet, with at most a broken word left.

@@ -28,6 +28,9 @@ use palette::{Palette, Studio};
 use slicer::Project;
 use xml::Flaw;
 
+/// A name is copied to every build item of its object, so a huge one is cut.
+const NAME_CHARS: usize = 256;
+
 pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadError> {
     let mut package = Package::new(bytes).map_err(|message| context.error(message))?;
     let layout = Layout::read(&mut package, context)?;
@@ -45,7 +48,7 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadErr
             let mut draft = Draft::default();
             draft.primitive.indices = Some(object.triangles.indices.clone());
             draft.primitive.material =
-                placement.color.map(|bits| palette.filament(bytemuck::cast::<_, Vec4>(bits)) as usize);
+                placement.color.map(|bits| palette.plain(bytemuck::cast::<_, Vec4>(bits)) as usize);
             let resources = &layout.models[key.0].resources;
             palette.paint(object, &mut draft, &mut Studio { part: key.0, resources, package: &mut package, context });
             apply_volumes(key, &mut draft, &project, &mut palette);
@@ -79,9 +82,6 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadErr
     Ok(scene)
 }
 
-/// A name is copied to every build item of its object, so a huge one is cut.
-const NAME_CHARS: usize = 256;
-
 fn build(object: &Object, mut draft: Draft) -> Result<Built, String> {
     let position = |vertex: usize| object.positions[vertex];
     let mut built = Built::at(origin_for(object.positions.len(), position));
@@ -96,9 +96,10 @@ fn build(object: &Object, mut draft: Draft) -> Result<Built, String> {
     Ok(built)
 }
 
-/// Colours or removes the ranges of triangles that are a slicer's volumes.
+/// Removes or colours the ranges of triangles that are a slicer's volumes, unless the model has its own colours.
 fn apply_volumes((part, id): Key, draft: &mut Draft, project: &Project, palette: &mut Palette) {
-    let Some(settings) = project.objects.get(&id).filter(|_| part == 0 && draft.materials.is_empty()) else { return };
+    let is_plain = draft.materials.is_empty() && draft.primitive.material.is_none();
+    let Some(settings) = project.objects.get(&id).filter(|_| part == 0 && is_plain) else { return };
     let count = draft.primitive.element_count();
     let (mut kept, mut materials, mut next) = (Vec::new(), Vec::new(), 0);
     for volume in &settings.volumes {
@@ -110,10 +111,8 @@ fn apply_volumes((part, id): Key, draft: &mut Draft, project: &Project, palette:
         next = range.end;
         if !volume.is_hidden {
             kept.extend(range.start as u32..range.end as u32);
-            materials.resize(
-                kept.len(),
-                project.color(settings, volume).map_or(NO_MATERIAL, |color| palette.filament(color)),
-            );
+            materials
+                .resize(kept.len(), project.color(settings, volume).map_or(NO_MATERIAL, |color| palette.plain(color)));
         }
     }
     if let Some(indices) = draft.primitive.indices.as_mut().filter(|_| next == count) {

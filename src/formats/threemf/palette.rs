@@ -23,7 +23,7 @@ enum Source {
     Corners {
         is_translucent: bool,
     },
-    Filament([u32; 4]),
+    Plain([u32; 4]),
 }
 
 /// The scene's materials, each made when it is first used.
@@ -44,8 +44,9 @@ pub(super) struct Studio<'a, 'b, 'c> {
 }
 
 impl Palette {
-    pub fn filament(&mut self, color: Vec4) -> u32 {
-        self.index(Source::Filament(color.to_array().map(f32::to_bits)), |_| Material::from_color(color))
+    /// A material of one linear colour.
+    pub fn plain(&mut self, color: Vec4) -> u32 {
+        self.index(Source::Plain(color.to_array().map(f32::to_bits)), |_| Material::from_color(color))
     }
 
     /// Fills in the draft's materials, colours and coordinates, unless the object has no properties.
@@ -55,6 +56,14 @@ impl Palette {
             return;
         }
         let [object_group, object_index] = object.property.unwrap_or([UNSET; 2]);
+        // One colour for the whole object needs none on its vertices.
+        if listed.is_empty()
+            && let Some(Group::Colors(colors)) = studio.resources.groups.get(&object_group)
+            && let Some(&color) = colors.get(object_index as usize)
+        {
+            draft.primitive.material = Some(self.plain(color) as usize);
+            return;
+        }
         let count = object.triangles.indices.len() / 3;
         let (mut last, mut is_any_lost) = (None, false);
         for triangle in 0..count {

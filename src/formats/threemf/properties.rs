@@ -6,6 +6,7 @@ use glam::{Vec2, Vec4};
 
 use super::package::part_name;
 use super::xml::{Flaw, Tag};
+use crate::formats::limits;
 use crate::formats::meshes::color;
 use crate::texture::{Filter, Sampler, Wrap};
 
@@ -156,7 +157,7 @@ pub(super) fn lay_over(below: Vec4, above: Vec4, multiplies: bool) -> Vec4 {
 /// A list that is walked for every corner that uses its group.
 fn short_list(tag: &Tag, name: &str) -> Result<Vec<f64>, Flaw> {
     let list = tag.numbers(name)?;
-    crate::formats::limits::PROPERTY_LAYERS.check(list.len()).map_err(|message| tag.flaw(message))?;
+    limits::PROPERTY_LAYERS.check(list.len()).map_err(|message| tag.flaw(message))?;
     Ok(list)
 }
 

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 /// Small enough for a chunk's table and keys to stay in the second-level cache.
 const CHUNK: usize = 3 << 14;
+const BURST: usize = 64;
 const EMPTY: u32 = u32::MAX;
 
 /// A sequence with its repeats taken out.
@@ -88,10 +89,9 @@ fn number_chunk<const N: usize>(ids: &mut [u32], key: impl Fn(usize) -> [u32; N]
 fn first_appearances<const N: usize>(keys: &[[u32; N]]) -> Vec<u32> {
     let slots = Slots::for_keys(keys.len());
     let table: Vec<_> = (0..slots.count()).into_par_iter().with_min_len(CHUNK).map(|_| AtomicU32::new(EMPTY)).collect();
-    let claim = |(index, key): (usize, &[u32; N])| {
-        let mut slot = slots.first(key);
+    let claim = |index: usize, mut slot: usize| {
         while let Err(held) = table[slot].compare_exchange(EMPTY, index as u32, Relaxed, Relaxed) {
-            if same(&keys[held as usize], key) {
+            if same(&keys[held as usize], &keys[index]) {
                 table[slot].fetch_min(index as u32, Relaxed);
                 break;
             }
@@ -99,7 +99,18 @@ fn first_appearances<const N: usize>(keys: &[[u32; N]]) -> Vec<u32> {
         }
         slot as u32
     };
-    let mut found: Vec<u32> = keys.par_iter().enumerate().with_min_len(CHUNK).map(claim).collect();
+    let mut found = vec![0; keys.len()];
+    found.par_chunks_mut(BURST).enumerate().with_min_len(CHUNK / BURST).for_each(|(burst, found)| {
+        // Atomic writes wait for one cache miss at a time. Plain loads of a burst's slots and keys overlap theirs.
+        for (slot, key) in found.iter_mut().zip(&keys[burst * BURST..]) {
+            *slot = slots.first(key) as u32;
+        }
+        let held = found.iter().map(|&slot| (table[slot as usize].load(Relaxed) as usize).min(keys.len() - 1));
+        std::hint::black_box(held.fold(0, |any, held| any | keys[held][0]));
+        for (within, slot) in found.iter_mut().enumerate() {
+            *slot = claim(burst * BURST + within, *slot as usize);
+        }
+    });
     found.par_iter_mut().with_min_len(CHUNK).for_each(|slot| *slot = table[*slot as usize].load(Relaxed));
     found
 }

@@ -1,0 +1,49 @@
+//! Files large enough to be read in many pieces, and models far from the origin.
+
+use rastrum::glam::{DMat4, dvec3};
+
+use crate::fixtures::Shape;
+use crate::support::*;
+
+#[test]
+fn every_format_gives_the_files_triangles_in_order_on_any_number_of_threads() {
+    let mut shape = Shape::terrain(130);
+    // Spikes make creases.
+    shape.points.iter_mut().step_by(97).for_each(|point| point.z += 1.0);
+    let expected: Vec<_> = shape.corners().collect();
+    let pools = [1, 2, 5].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    for (name, bytes) in shape.files() {
+        let [scene, others @ ..] = pools.each_ref().map(|pool| pool.install(|| clean(name, &bytes)));
+        assert!(triangles(&scene) == expected, "{name}");
+        assert_eq!(scene.nodes[0].transform.matrix(), DMat4::IDENTITY);
+        let one = first(&scene);
+        assert!(one.positions.len() < shape.points.len() * 5 / 4, "{name} is not welded");
+        for other in others.iter().map(first) {
+            assert!(
+                (&other.positions, &other.normals, &other.indices) == (&one.positions, &one.normals, &one.indices),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn relative_indices_continuations_and_line_numbers_carry_across_pieces() {
+    let shape = Shape::terrain(70);
+    let vertices =
+        |corners: [rastrum::glam::DVec3; 3]| corners.map(|p| format!("v {} {} \\\r\n{}\r\n", p.x, p.y, p.z)).concat();
+    let text: String = shape.corners().map(|corners| vertices(corners) + "f -3 \\\r\n-2 -1\r\n").collect();
+    assert!(triangles(&clean("a.obj", &text)) == shape.corners().collect::<Vec<_>>());
+    assert_refused("a.obj", text + "f 0 1 2", &format!(":{}:", 8 * shape.triangles.len() + 1));
+}
+
+#[test]
+fn a_surveyed_model_keeps_its_shape() {
+    let mut shape = Shape::terrain(4);
+    shape.points.iter_mut().for_each(|point| *point = *point * 0.1 + dvec3(-612_345.678, 4_900_000.123, 310.0));
+    for (name, bytes) in shape.files().filter(|(name, _)| !name.starts_with("binary")) {
+        let loaded = triangles(&clean(name, bytes));
+        let errors = loaded.into_iter().flatten().zip(shape.corners().flatten()).map(|(a, b)| a.distance(b));
+        assert!(errors.fold(0.0, f64::max) < 1e-6, "{name}");
+    }
+}
