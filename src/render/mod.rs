@@ -3,6 +3,7 @@
 //! The shaders here are ordinary ones on the public [`pipeline`](crate::pipeline). Everything is drawn relative to
 //! the camera, so models far from the origin keep their shape.
 
+mod environment;
 mod error;
 mod frame;
 mod look;
@@ -10,6 +11,7 @@ mod maps;
 mod prepared;
 mod shaders;
 
+pub use environment::Environment;
 pub use error::RenderError;
-pub use look::{Look, Shading, ToneMap};
+pub use look::{Edges, Lighting, Look, Shading, ToneMap};
 pub use prepared::PreparedScene;

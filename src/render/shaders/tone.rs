@@ -6,7 +6,7 @@ use crate::simd::{F32, Lanes, Vec3x};
 crate::shader!(
     pub fn tone_map<L: Lanes>(curve: ToneMap, color: Vec3x<L>) -> Vec3x<L> {
         match curve {
-            ToneMap::Neutral => neutral(color),
+            ToneMap::Neutral | ToneMap::Aces => neutral(color),
             ToneMap::None => color,
         }
     }
