@@ -91,13 +91,8 @@ pub fn transpose<B: Block>([a, b, c, d]: [I32<B>; 4]) -> [I32<B>; 4] {
 /// Quad `i` of value `j` becomes quad `j` of value `i`.
 #[inline(always)]
 pub fn transpose_quads<B: Block>([a, b, c, d]: [I32<B>; 4]) -> [I32<B>; 4] {
-    let [a, b, c, d] = [isa::quads(a.0), isa::quads(b.0), isa::quads(c.0), isa::quads(d.0)];
-    [
-        I32(isa::from_quads([a[0], b[0], c[0], d[0]])),
-        I32(isa::from_quads([a[1], b[1], c[1], d[1]])),
-        I32(isa::from_quads([a[2], b[2], c[2], d[2]])),
-        I32(isa::from_quads([a[3], b[3], c[3], d[3]])),
-    ]
+    let [x, y, z, w] = B::Isa::transpose_quads([a.0, b.0, c.0, d.0]);
+    [I32(x), I32(y), I32(z), I32(w)]
 }
 
 /// Methods that treat each lane as two signed 16-bit halves.

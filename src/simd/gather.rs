@@ -2,29 +2,51 @@
 //!
 //! Sixteen 16-byte loads and a transpose beat the CPU's gather instructions several times over.
 
+use arrayvec::ArrayVec;
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
-use super::block::{Block, Row, parts};
+use super::block::{Block, Row, parts, transpose, transpose_quads};
 use super::isa::{self, Ints, Isa};
 use super::{I32, Lanes};
 
-/// A lane's index, read from memory. Were it not volatile, LLVM would extract it from the register, which is slower.
-#[inline(always)]
-fn index_of(lane: usize, index: &Row) -> usize {
-    // SAFETY: the pointer comes from a reference.
-    unsafe { std::ptr::from_ref(&index.0[lane]).read_volatile() as u32 as usize }
+/// Lanes' indices that the optimiser must read back from memory. Left to itself, it would extract them from the
+/// register one by one, which takes several times as long.
+#[derive(Clone, Copy)]
+pub(super) struct Indices<'a>(&'a Row);
+
+impl<'a> Indices<'a> {
+    #[inline(always)]
+    #[allow(unused_mut, reason = "other architectures have no `asm!`")]
+    pub fn new(row: &'a Row) -> Self {
+        let mut pointer = std::ptr::from_ref(row);
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        // SAFETY: there is no instruction. It only hides where the pointer came from.
+        unsafe {
+            std::arch::asm!("/* {0} */", inout(reg) pointer, options(pure, readonly, nostack, preserves_flags));
+        }
+        // SAFETY: the pointer is unchanged.
+        Self(unsafe { &*pointer })
+    }
+
+    /// Volatile, so that the indices of several loads are not held in sixteen registers.
+    #[inline(always)]
+    pub fn get(self, lane: usize) -> usize {
+        // SAFETY: the pointer comes from a reference.
+        unsafe { std::ptr::from_ref(&self.0.0[lane]).read_volatile() as u32 as usize }
+    }
 }
 
 /// # Safety
 /// Four words must be readable at `base` plus each lane's unsigned index.
 #[inline(always)]
 pub(super) unsafe fn load_transposed<S: Isa>(base: *const u32, index: &Row) -> [Ints<S>; 4] {
+    let index = Indices::new(index);
     macro_rules! quads {
         ($($lane:literal),*) => {
             isa::from_quads([$(
                 // SAFETY: the caller vouches for these four words.
-                i32x4::load_array_ref(S::TOKEN, unsafe { &*base.add(index_of($lane, index)).cast::<[i32; 4]>() })
+                i32x4::load_array_ref(S::TOKEN, unsafe { &*base.add(index.get($lane)).cast::<[i32; 4]>() })
             ),*])
         };
     }
@@ -56,11 +78,70 @@ impl<'a, L: Lanes> Gather<'a, L> {
     /// The four words from `offset` on, of each lane's record.
     #[inline(always)]
     pub fn quad(&self, offset: usize) -> [I32<L>; 4] {
-        assert!(offset < self.span && self.span - offset >= 4);
-        // SAFETY: `new` kept `index + span` within the table, and the four words lie within the span.
-        let [x, y, z, w] = unsafe { L::gather_quad(self.table.as_ptr().add(offset), parts(&self.index)) };
-        [I32(x), I32(y), I32(z), I32(w)]
+        // SAFETY: `new` kept `index + span` within the table.
+        unsafe { quad_within(self.table, self.span, parts(&self.index), offset) }
     }
+}
+
+impl<B: Block> Gather<'_, B> {
+    /// The twelve words from `offset` on, of each lane's record. The span must hold four more.
+    #[inline(always)]
+    pub fn dozen(&self, offset: usize) -> [[I32<B>; 4]; 3] {
+        if !B::Isa::WHOLE_BLOCK_REGISTERS {
+            return [self.quad(offset), self.quad(offset + 4), self.quad(offset + 8)];
+        }
+        assert!(offset < self.span && self.span - offset >= 16);
+        let (base, index) = (self.table[offset..].as_ptr(), Indices::new(&parts(&self.index)[0]));
+        macro_rules! records {
+            ($($lane:literal),*) => {
+                transpose_quads([$(
+                    // SAFETY: `new` kept `index + span` within the table, and the 16 words lie within the span.
+                    I32::read_from(unsafe { &*base.add(index.get($lane)).cast::<[i32; 16]>() })
+                ),*])
+            };
+        }
+        let [a, b, c, d] =
+            [records!(0, 4, 8, 12), records!(1, 5, 9, 13), records!(2, 6, 10, 14), records!(3, 7, 11, 15)];
+        [transpose([a[0], b[0], c[0], d[0]]), transpose([a[1], b[1], c[1], d[1]]), transpose([a[2], b[2], c[2], d[2]])]
+    }
+}
+
+/// Several blocks' records, for finding all their places before reading any.
+pub struct GatherList<'a, const N: usize> {
+    table: &'a [u32],
+    span: usize,
+    last_start: u32,
+    indices: ArrayVec<Row, N>,
+}
+
+impl<'a, const N: usize> GatherList<'a, N> {
+    #[inline(always)]
+    pub fn new(table: &'a [u32], span: usize) -> Self {
+        Self { table, span, last_start: last_start(table.len(), span), indices: ArrayVec::new() }
+    }
+
+    /// Adds a block, as [`Gather::new`] takes it.
+    #[inline(always)]
+    pub fn push<B: Block>(&mut self, index: I32<B>) {
+        self.indices.push(index.min_unsigned(self.last_start).row());
+    }
+
+    /// [`Gather::quad`] for one block.
+    #[inline(always)]
+    pub fn quad<B: Block>(&self, block: usize, offset: usize) -> [I32<B>; 4] {
+        // SAFETY: `push` kept `index + span` within the table.
+        unsafe { quad_within(self.table, self.span, &self.indices[block..=block], offset) }
+    }
+}
+
+/// # Safety
+/// Each index plus `span` must lie within the table.
+#[inline(always)]
+unsafe fn quad_within<L: Lanes>(table: &[u32], span: usize, index: &[Row], offset: usize) -> [I32<L>; 4] {
+    assert!(offset < span && span - offset >= 4);
+    // SAFETY: the four words lie within the span, for which the caller vouches.
+    let [x, y, z, w] = unsafe { L::gather_quad(table.as_ptr().add(offset), index) };
+    [I32(x), I32(y), I32(z), I32(w)]
 }
 
 /// The first `count` of four words at each lane's word index, right up to the table's end.
@@ -93,12 +174,12 @@ fn pad<'a>(table: &[u32], padded: &'a mut [u32; 4]) -> &'a [u32] {
 #[inline(always)]
 pub fn scatter_quads<B: Block>(table: &mut [u32], index: I32<B>, [x, y, z, w]: [I32<B>; 4]) {
     let index = index.min_unsigned(last_start(table.len(), 4)).row();
-    let base = table.as_mut_ptr();
+    let (base, index) = (table.as_mut_ptr(), Indices::new(&index));
     let transposed = isa::transpose([x.0, y.0, z.0, w.0]);
     for (first_lane, values) in transposed.into_iter().enumerate() {
         for (quad, words) in isa::quads(values).into_iter().enumerate() {
             // SAFETY: the index was limited above, so the four words lie within the table, which is borrowed uniquely.
-            words.store_array(unsafe { &mut *base.add(index_of(4 * quad + first_lane, &index)).cast::<[i32; 4]>() });
+            words.store_array(unsafe { &mut *base.add(index.get(4 * quad + first_lane)).cast::<[i32; 4]>() });
         }
     }
 }

@@ -16,6 +16,20 @@ pub trait Isa: Simd + std::fmt::Debug {
     const LEVEL: Level;
     /// The lanes of a fragment shader: four registers a value.
     type Shading: Lanes;
+    /// Whether one register holds a block, which makes wide loads cheaper than several narrow ones.
+    const WHOLE_BLOCK_REGISTERS: bool = false;
+
+    /// Quad `i` of value `j` becomes quad `j` of value `i`.
+    #[inline(always)]
+    fn transpose_quads([a, b, c, d]: [Ints<Self>; 4]) -> [Ints<Self>; 4] {
+        let [a, b, c, d] = [quads(a), quads(b), quads(c), quads(d)];
+        [
+            from_quads([a[0], b[0], c[0], d[0]]),
+            from_quads([a[1], b[1], c[1], d[1]]),
+            from_quads([a[2], b[2], c[2], d[2]]),
+            from_quads([a[3], b[3], c[3], d[3]]),
+        ]
+    }
 
     /// In each quad, `[a0, b0, a1, b1]` and `[a2, b2, a3, b3]`.
     #[inline(always)]

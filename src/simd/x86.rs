@@ -37,6 +37,21 @@ impl Isa for Avx512 {
     const TOKEN: Self = unsafe { Self::assume_supported() };
     const LEVEL: Level = Level::Avx512;
     type Shading = Twice<Twice<One<Self>>>;
+    const WHOLE_BLOCK_REGISTERS: bool = true;
+
+    #[inline(always)]
+    fn transpose_quads([a, b, c, d]: [Ints<Self>; 4]) -> [Ints<Self>; 4] {
+        let (ab, cd) =
+            (avx512!(a, b => _mm512_shuffle_i32x4::<0x44>(a, b)), avx512!(c, d => _mm512_shuffle_i32x4::<0x44>(c, d)));
+        let (ef, gh) =
+            (avx512!(a, b => _mm512_shuffle_i32x4::<0xee>(a, b)), avx512!(c, d => _mm512_shuffle_i32x4::<0xee>(c, d)));
+        [
+            avx512!(ab, cd => _mm512_shuffle_i32x4::<0x88>(ab, cd)),
+            avx512!(ab, cd => _mm512_shuffle_i32x4::<0xdd>(ab, cd)),
+            avx512!(ef, gh => _mm512_shuffle_i32x4::<0x88>(ef, gh)),
+            avx512!(ef, gh => _mm512_shuffle_i32x4::<0xdd>(ef, gh)),
+        ]
+    }
 
     #[inline(always)]
     fn zip_words(a: Ints<Self>, b: Ints<Self>) -> [Ints<Self>; 2] {
@@ -67,6 +82,19 @@ impl Isa for Avx512 {
     #[inline(always)]
     fn scale_halves(a: Ints<Self>, b: Ints<Self>) -> Ints<Self> {
         avx512!(a, b => _mm512_mulhrs_epi16(a, b))
+    }
+
+    // Zen 4 and 5 make the zeroing forms of these two wait for their destination register. Merging with the
+    // input avoids that.
+    #[inline(always)]
+    fn compress(values: Ints<Self>, chosen: u16, out: &mut [i32; 16]) {
+        avx512!(values => _mm512_mask_compress_epi32(values, chosen, values)).store_array(out);
+    }
+
+    #[inline(always)]
+    fn expand(packed: &[i32; 16], chosen: u16) -> Ints<Self> {
+        let values = i32x16::load_array_ref(Self::TOKEN, packed);
+        avx512!(values => _mm512_mask_expand_epi32(values, chosen, values))
     }
 }
 

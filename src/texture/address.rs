@@ -2,7 +2,7 @@
 
 use super::levels::Levels;
 use super::{Filter, Sampler, Wrap};
-use crate::simd::{Block, F32, I32, Mask, Vec2x};
+use crate::simd::{Block, F32, I32, Lanes, Mask, Vec2x};
 
 /// Filter weights and mip levels have this many fractional bits.
 pub(super) const FRACTION_BITS: u32 = 15;
@@ -39,6 +39,12 @@ fn wrap_axis<B: Block>(t: F32<B>, wrap: Wrap) -> F32<B> {
 pub(super) fn level_of_detail<B: Block>(squared_side: F32<B>) -> I32<B> {
     // A float's bits are its logarithm to within 0.09, which halving for the root makes 0.05 of a level.
     (squared_side.max(0.0).to_bits() - 1f32.to_bits() as i32) >> (24 - FRACTION_BITS)
+}
+
+/// The inverse of [`level_of_detail`].
+#[inline(always)]
+pub(super) fn squared_side_at<L: Lanes>(level: F32<L>) -> F32<L> {
+    F32::from_bits(((level.clamp(-1.0, 16.0) * ONE).truncate() << (24 - FRACTION_BITS)) + 1f32.to_bits() as i32)
 }
 
 /// The level to read, in fixed point: its fraction is the weight of the next one.

@@ -3,10 +3,11 @@
 use bytemuck::Zeroable;
 use image::{Rgba32FImage, RgbaImage};
 
-use super::filter::{self, Detail, Work};
+use super::address::squared_side_at;
+use super::filter::{self, Work};
 use super::levels::{Levels, TextureError};
 use super::{Sampler, Uv, linear_from_srgb8};
-use crate::simd::{F32, Lanes, Row, Vec2x, Vec4x, Widen, parts_mut};
+use crate::simd::{F32, Lanes, Vec2x, Vec4x, Widen, parts, parts_mut};
 
 /// Eight-bit pictures are stored as linear values up to this. Fifteen bits tell the darkest sRGB levels apart,
 /// and differences of them fit a signed 16-bit lane.
@@ -127,32 +128,47 @@ impl Texture {
     /// The linear colour at `uv`, filtered over the area of a pixel.
     #[inline(always)]
     pub fn sample<L: Lanes>(&self, sampler: &Sampler, uv: Uv<L>) -> Vec4x<L> {
-        self.filter(sampler, Detail::Derivatives, [uv.at, uv.dx, uv.dy])
+        let size = Vec2x::<L>::new(self.width() as f32, self.height() as f32);
+        let (across, down) = (uv.dx * size, uv.dy * size);
+        let (across, down) = (across.dot(across), down.dot(down));
+        let mut work = to_work(uv.at.extend(across.max(down)).extend(0.0));
+        if sampler.anisotropy > 1 {
+            let axis = across.gt(down).select(uv.dx, uv.dy);
+            let stretch = to_work(axis.extend(across.min(down)).extend(0.0));
+            filter::anisotropic(L::SET, self, sampler, parts_mut(&mut work), parts(&stretch));
+        } else {
+            filter::isotropic(L::SET, self, sampler, parts_mut(&mut work));
+        }
+        from_work(&work)
     }
 
     /// The linear colour at `at` in a mip level. Level 0 is the full size, and fractions lie between levels.
     #[inline(always)]
     pub fn sample_level<L: Lanes>(&self, sampler: &Sampler, at: Vec2x<L>, level: impl Widen<F32<L>>) -> Vec4x<L> {
-        self.filter(sampler, Detail::Level, [at, Vec2x::new(level, 0.0), 0.0.wide()])
+        let mut work = to_work(at.extend(squared_side_at(level.wide())).extend(0.0));
+        filter::isotropic(L::SET, self, sampler, parts_mut(&mut work));
+        from_work(&work)
     }
+}
 
-    #[inline(always)]
-    fn filter<L: Lanes>(&self, sampler: &Sampler, detail: Detail, [a, b, c]: [Vec2x<L>; 3]) -> Vec4x<L> {
-        const STRIDE: usize = size_of::<Work>() / size_of::<Row>();
-        let mut work = L::Each::<Work>::zeroed();
-        let rows = parts_mut(&mut work);
-        a.x.store_strided(rows, STRIDE);
-        a.y.store_strided(&mut rows[1..], STRIDE);
-        b.x.store_strided(&mut rows[2..], STRIDE);
-        b.y.store_strided(&mut rows[3..], STRIDE);
-        c.x.store_strided(&mut rows[4..], STRIDE);
-        c.y.store_strided(&mut rows[5..], STRIDE);
-        filter::sample(L::SET, self, sampler, detail, rows.as_chunks_mut().0);
-        Vec4x {
-            x: F32::load_strided(rows, STRIDE),
-            y: F32::load_strided(&rows[1..], STRIDE),
-            z: F32::load_strided(&rows[2..], STRIDE),
-            w: F32::load_strided(&rows[3..], STRIDE),
-        }
+#[inline(always)]
+fn to_work<L: Lanes>(values: Vec4x<L>) -> L::Each<Work> {
+    let mut work = L::Each::<Work>::zeroed();
+    let rows = parts_mut(&mut work);
+    values.x.store_strided(rows, 4);
+    values.y.store_strided(&mut rows[1..], 4);
+    values.z.store_strided(&mut rows[2..], 4);
+    values.w.store_strided(&mut rows[3..], 4);
+    work
+}
+
+#[inline(always)]
+fn from_work<L: Lanes>(work: &L::Each<Work>) -> Vec4x<L> {
+    let rows = parts(work);
+    Vec4x {
+        x: F32::load_strided(rows, 4),
+        y: F32::load_strided(&rows[1..], 4),
+        z: F32::load_strided(&rows[2..], 4),
+        w: F32::load_strided(&rows[3..], 4),
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Affine2;
 
-use crate::simd::{Lanes, Vec2x, Widen};
+use crate::simd::{Lanes, Mask, Select, Vec2x, Widen};
 
 /// Texture coordinates, and their change over one pixel, which chooses the mip level.
 ///
@@ -34,5 +34,12 @@ impl<L: Lanes> Uv<L> {
             dx: u * self.dx.x + v * self.dx.y,
             dy: u * self.dy.x + v * self.dy.y,
         }
+    }
+}
+
+impl<L: Lanes> Select<L> for Uv<L> {
+    #[inline(always)]
+    fn select(mask: Mask<L>, yes: Self, no: Self) -> Self {
+        Self { at: mask.select(yes.at, no.at), dx: mask.select(yes.dx, no.dx), dy: mask.select(yes.dy, no.dy) }
     }
 }

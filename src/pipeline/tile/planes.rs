@@ -62,7 +62,7 @@ impl Records {
             }
             call.program.positions(context.set, &corners[..blocks], corner_count, &context.fault, positions);
             self.layout = call.program.varyings(context.set, &corners[..blocks], corner_count, &context.fault, values);
-            let rows = ((last_index + 1) * record_words(&self.layout)).div_ceil(16);
+            let rows = ((last_index + 1) * record_words(&self.layout)).div_ceil(16) + 1;
             if self.table.len() < rows {
                 self.table.resize(rows, Row::ZERO);
             }
@@ -83,7 +83,7 @@ impl Records {
             let record = if ids.eq(first_id).all() {
                 Record::Shared(&table[id::index(first_id) * words..][..words])
             } else {
-                Record::Own(Gather::new(table, (ids & id::INDEX) * words as i32, words))
+                Record::Own(Gather::new(table, (ids & id::INDEX) * words as i32, words + 4))
             };
             let mut at = origin.pixels(inputs.x[block].int::<B>());
             (inputs.x[block], inputs.y[block]) = (at.x.row(), at.y.row());
@@ -162,11 +162,10 @@ impl<B: Block> Record<'_, B> {
                 let words = &words[offset..][..12];
                 [splat_quad(words), splat_quad(&words[4..]), splat_quad(&words[8..])]
             }
-            Self::Own(gather) => [
-                Vec4x::from_bits(gather.quad(offset)),
-                Vec4x::from_bits(gather.quad(offset + 4)),
-                Vec4x::from_bits(gather.quad(offset + 8)),
-            ],
+            Self::Own(gather) => {
+                let [a, b, c] = gather.dozen(offset);
+                [Vec4x::from_bits(a), Vec4x::from_bits(b), Vec4x::from_bits(c)]
+            }
         }
     }
 }

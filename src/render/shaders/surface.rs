@@ -27,7 +27,8 @@ crate::varyings!(
     /// What maps and vertex colours need.
     pub struct Paint<L: Lanes> {
         uv: Option<Uv<L>>,
-        more_uvs: Option<(Uv<L>, Option<Uv<L>>)>,
+        second_uv: Option<Uv<L>>,
+        third_uv: Option<Uv<L>>,
         color: Option<Vec4x<L>>,
     }
 );
@@ -44,27 +45,34 @@ crate::shader!(
 
         /// The coordinates for the first `uv_sets` of the sets that the maps use, and the vertex colour.
         pub fn paint<L: Lanes>(&self, vertex: &Vertex<L>, uv_sets: usize) -> Paint<L> {
-            let mut uvs = [None; 3];
-            for (uv, &set) in uvs.iter_mut().zip(&self.maps.uv_sets).take(uv_sets) {
-                let values = self.primitive.uv_sets.get(set).filter(|values| !values.is_empty());
-                *uv = Some(Uv::new(if let Some(values) = values { vertex.get(values) } else { 0.0.wide() }));
-            }
             let colors = &self.primitive.colors;
             Paint {
-                uv: uvs[0],
-                more_uvs: uvs[1].map(|second| (second, uvs[2])),
+                uv: self.uv(vertex, 0, uv_sets),
+                second_uv: self.uv(vertex, 1, uv_sets),
+                third_uv: self.uv(vertex, 2, uv_sets),
                 color: if colors.is_empty() { None } else { Some(vertex.get(colors)) },
             }
         }
 
+        fn uv<L: Lanes>(&self, vertex: &Vertex<L>, slot: usize, used: usize) -> Option<Uv<L>> {
+            let set = self.maps.uv_sets.get(slot).filter(|_| slot < used)?;
+            let values = self.primitive.uv_sets.get(*set).filter(|values| !values.is_empty());
+            Some(Uv::new(if let Some(values) = values { vertex.get(values) } else { 0.0.wide() }))
+        }
+
         /// A map's value, or all ones if there is none.
         pub fn sample<L: Lanes>(&self, map: &Option<BoundMap>, paint: &Paint<L>) -> Vec4x<L> {
-            let (Some(map), Some(first)) = (map, &paint.uv) else { return 1.0.wide() };
-            let uv = match (map.uv, &paint.more_uvs) {
-                (1, Some((uv, _))) | (2, Some((_, Some(uv)))) => *uv,
-                _ => *first,
-            };
-            let uv = if let Some(transform) = &map.transform { uv.transformed(transform) } else { uv };
+            let (Some(map), Some(mut uv)) = (map, paint.uv) else { return 1.0.wide() };
+            // Selecting by lanes keeps the coordinates in registers, which choosing between references would not.
+            if let Some(second) = paint.second_uv {
+                uv = Mask::splat(map.uv == 1).select(second, uv);
+            }
+            if let Some(third) = paint.third_uv {
+                uv = Mask::splat(map.uv == 2).select(third, uv);
+            }
+            if let Some(transform) = &map.transform {
+                uv = uv.transformed(transform);
+            }
             self.textures[map.texture].sample(&map.sampler, uv)
         }
 
