@@ -2,6 +2,7 @@
 //!
 //! Each reader is a `fn read(bytes, &mut Context) -> Result<Scene, LoadError>`. What they share is in `loading`.
 
+mod gltf;
 mod loading;
 mod meshes;
 mod obj;

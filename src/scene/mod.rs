@@ -30,6 +30,8 @@ pub use mesh::{Influence, Mesh, MorphTarget, Primitive, PrimitiveKind};
 pub use node::{LocalTransform, Node, Part};
 pub use pose::{Bounds, Placement, Pose, PosedCamera, PosedLight};
 pub use validate::SceneError;
+#[cfg(feature = "formats")]
+pub(crate) use {validate::greatest_index, vertices::BATCH, vertices::face_normal};
 
 /// Everything that a model file describes. Items refer to one another by index.
 #[derive(Clone, Debug)]

@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use image::RgbaImage;
 
+use super::detect::refuse_lfs_pointer;
 use super::images::{ImageRequests, Source};
-use super::{LoadError, Location, Maps, Place, ResolveError, Resolver, Warning, limits};
+use super::{LoadError, Location, Maps, Place, ResolveError, Resolver, Warning, limits, uri};
 
 /// The most characters of a message. Messages quote the file, which may hold a line of any length.
 const MESSAGE_CHARS: usize = 600;
@@ -66,12 +67,26 @@ impl<'a> Context<'a> {
         self.resolver.read(path)
     }
 
+    /// The bytes that a URI holds or names. The error begins with the file's path.
+    pub fn fetch_uri(&self, uri: &str) -> Result<Vec<u8>, String> {
+        let bytes = uri::read(uri, self.resolver).and_then(refuse_lfs_pointer);
+        bytes.map_err(|fault| format!("{} {fault}", uri::path(uri).unwrap_or("in a data URI".into())))
+    }
+
     /// The index for a `Map` of the picture at `path`.
     ///
     /// Pictures are fetched and decoded after the reader returns, and only those that a wanted map uses. So a
     /// reader asks for all of them whatever the options say, and leaves `Scene::images` empty.
     pub fn image_file(&mut self, path: &str) -> usize {
-        self.images.file(path)
+        self.images.named(path, || Source::File(path.into()))
+    }
+
+    /// The index for a `Map` of the picture that a URI holds or names. `label` names one that it holds.
+    pub fn image_uri(&mut self, label: String, uri: &str) -> usize {
+        match uri::path(uri) {
+            Some(path) => self.images.named(uri, || Source::Uri { label: path.into(), uri: uri.into() }),
+            None => self.images.push(Source::Uri { label, uri: uri.into() }),
+        }
     }
 
     /// The index for a `Map` of a picture stored in the model. `label` names it in warnings.

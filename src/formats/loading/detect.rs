@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+const LFS_POINTER: &str = "version https://git-lfs";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
     Gltf,
@@ -28,7 +30,7 @@ pub(super) fn format_of(bytes: &[u8], name: &str) -> Result<Format, &'static str
     let named = by_extension(Path::new(name));
     if text.is_empty() && bytes.len() < 1 << 16 {
         Err("the file is empty")
-    } else if starts(&["version https://git-lfs"]) {
+    } else if starts(&[LFS_POINTER]) {
         Err("this is a Git LFS pointer, not the model; fetch the model with `git lfs pull`")
     } else if starts(&["<!doctype html", "<html", "<head", "<body"]) || starts(&["<"]) && text.contains("<html") {
         Err("this is a web page, not a model; download the raw file")
@@ -45,6 +47,14 @@ pub(super) fn format_of(bytes: &[u8], name: &str) -> Result<Format, &'static str
     } else {
         named.or_else(|| guess(bytes, &text)).ok_or("this is not a glTF, GLB, OBJ, STL, PLY or 3MF model")
     }
+}
+
+/// Passes on the bytes of a file that a model names, unless Git LFS left a pointer in its place.
+pub(super) fn refuse_lfs_pointer(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
+    if bytes.starts_with(LFS_POINTER.as_bytes()) {
+        return Err("is a Git LFS pointer; fetch the file with `git lfs pull`".into());
+    }
+    Ok(bytes)
 }
 
 fn by_extension(path: &Path) -> Option<Format> {

@@ -8,12 +8,14 @@ use std::sync::Arc;
 use image::{ImageFormat, ImageReader, RgbaImage};
 use rayon::prelude::*;
 
-use super::{Resolver, catching_panics, limits};
+use super::detect::refuse_lfs_pointer;
+use super::{Resolver, catching_panics, limits, uri};
 
 type Combine = dyn Fn(&[Option<&RgbaImage>]) -> RgbaImage + Send + Sync;
 
 pub(super) enum Source {
     File(String),
+    Uri { label: String, uri: String },
     Bytes { label: String, encoded: Vec<u8> },
     Combined { sources: Vec<usize>, combine: Box<Combine> },
 }
@@ -43,12 +45,13 @@ impl ImageRequests {
         self.sources.len() - 1
     }
 
-    pub fn file(&mut self, path: &str) -> usize {
+    /// Makes a request unless one was made for the same path.
+    pub fn named(&mut self, path: &str, source: impl FnOnce() -> Source) -> usize {
         if let Some(&index) = self.by_path.get(path) {
             return index;
         }
         self.by_path.insert(path.into(), self.sources.len());
-        self.push(Source::File(path.into()))
+        self.push(source())
     }
 
     pub fn decode(&self, wanted: &[usize], resolver: &dyn Resolver) -> Result<Decoded, String> {
@@ -99,20 +102,20 @@ impl Source {
 
     fn label(&self) -> &str {
         match self {
-            Self::File(label) | Self::Bytes { label, .. } => label,
+            Self::File(label) | Self::Uri { label, .. } | Self::Bytes { label, .. } => label,
             Self::Combined { .. } => "",
         }
     }
 
     fn open(&self, resolver: &dyn Resolver) -> Result<Option<Encoded<'_>>, String> {
         let bytes = match self {
-            Self::File(path) => Cow::Owned(resolver.read(path).map_err(|fault| fault.to_string())?),
+            Self::File(path) => {
+                Cow::Owned(refuse_lfs_pointer(resolver.read(path).map_err(|fault| fault.to_string())?)?)
+            }
+            Self::Uri { uri, .. } => Cow::Owned(refuse_lfs_pointer(uri::read(uri, resolver)?)?),
             Self::Bytes { encoded, .. } => Cow::Borrowed(&encoded[..]),
             Self::Combined { .. } => return Ok(None),
         };
-        if bytes.starts_with(b"version https://git-lfs") {
-            return Err("is a Git LFS pointer; fetch the picture with `git lfs pull`".into());
-        }
         let header = |format| decoding(|| ImageReader::with_format(Cursor::new(&bytes), format).into_dimensions());
         let (format, (width, height)) = match image::guess_format(&bytes) {
             Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP | ImageFormat::Bmp)) => {

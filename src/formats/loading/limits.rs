@@ -20,7 +20,7 @@ impl Limit {
 
 /// The size of a model, or of a file that it names.
 pub const FILE_BYTES: Limit = Limit { most: 16 << 30, what: "bytes in one file" };
-/// All that a model's compressed data expands to, pictures aside.
+/// All that a model's compressed, sparse or shared data expands to, pictures aside.
 pub const DECOMPRESSED_BYTES: Limit = Limit { most: 4 << 30, what: "decompressed bytes" };
 /// Stored vertices.
 pub const VERTICES: Limit = Limit { most: 1 << 29, what: "vertices" };
@@ -30,6 +30,14 @@ pub const ELEMENTS: Limit = Limit { most: 1 << 28, what: "triangles, lines or po
 pub const PLACED_ELEMENTS: Limit = Limit { most: 1 << 32, what: "triangles, lines or points after instancing" };
 /// Nodes, instances included.
 pub const NODES: Limit = Limit { most: 1 << 22, what: "nodes and instances" };
+/// The vertices that posing copies and moves: those of each skinned or morphed node.
+pub const DEFORMED_VERTICES: Limit = Limit { most: 1 << 26, what: "skinned or morphed vertices" };
+/// The length of an array in glTF's JSON.
+pub const ARRAY_ITEMS: Limit = Limit { most: 1 << 22, what: "items in an array" };
+/// The materials of a glTF model.
+pub const MATERIALS: Limit = Limit { most: 1 << 18, what: "materials" };
+/// The elements of a glTF accessor that has no buffer view and so starts as zeros.
+pub const IMPLIED_ELEMENTS: Limit = Limit { most: 1 << 24, what: "elements with no buffer view" };
 /// The depth of anything that is expanded recursively.
 pub const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };
 /// The corners of one concave polygon, whose cutting can take time that grows with their square.

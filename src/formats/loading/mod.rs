@@ -7,6 +7,7 @@ mod finish;
 mod images;
 pub mod limits;
 mod resolver;
+mod uri;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -77,10 +78,8 @@ pub fn load_bytes(
 }
 
 fn read(format: Format, bytes: &[u8], context: &mut Context) -> Result<Scene, LoadError> {
-    let _ = bytes;
     match format {
-        Format::Gltf => Err(context.error("glTF cannot be read yet")),
-
+        Format::Gltf => super::gltf::read(bytes, context),
         Format::Obj => super::obj::read(bytes, context),
         Format::Stl => super::stl::read(bytes, context),
         Format::Ply => super::ply::read(bytes, context),

@@ -1,0 +1,79 @@
+//! Fetches buffers and cuts them into views.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::schema::{BufferView, Document, Meshopt, Whole};
+use crate::formats::loading::Context;
+
+/// A fault is kept until the bytes are needed, since a file may name a buffer that nothing drawn uses.
+type Bytes<'a> = Result<Cow<'a, [u8]>, String>;
+
+/// A document and its data.
+pub struct Source<'a> {
+    pub document: &'a Document,
+    binary: Option<&'a [u8]>,
+    by_uri: HashMap<&'a str, Bytes<'a>>,
+    /// By view, the decompressed bytes of those that are compressed.
+    decompressed: HashMap<usize, Bytes<'a>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(document: &'a Document, binary: Option<&'a [u8]>, context: &Context) -> Self {
+        let stored_in = |view| meshopt_of(view).map_or(view.buffer, |compressed| compressed.buffer);
+        let mut buffers: Vec<_> = document.buffer_views.iter().map(|view| stored_in(view).0).collect();
+        buffers.sort_unstable();
+        buffers.dedup();
+        let mut uris: Vec<_> =
+            buffers.iter().filter_map(|&buffer| document.buffers.get(buffer)?.uri.as_deref()).collect();
+        uris.sort_unstable();
+        uris.dedup();
+        let by_uri = uris.into_par_iter().map(|uri| (uri, context.fetch_uri(uri).map(Cow::Owned))).collect();
+        let source = Self { document, binary, by_uri, decompressed: HashMap::new() };
+        #[cfg(feature = "meshopt")]
+        let source = Self { decompressed: source.decompress(), ..source };
+        source
+    }
+
+    #[cfg(feature = "meshopt")]
+    fn decompress(&self) -> HashMap<usize, Bytes<'a>> {
+        let decompress = |view: &Meshopt| {
+            super::meshopt::decode(view, self.slice(view.buffer, view.byte_offset, view.byte_length)?).map(Cow::Owned)
+        };
+        let views = self.document.buffer_views.par_iter().enumerate();
+        views.filter_map(|(index, view)| Some((index, decompress(meshopt_of(view)?)))).collect()
+    }
+
+    /// A view's bytes, and its stride if it states one.
+    pub fn view(&self, index: Whole) -> Result<(&[u8], Option<usize>), String> {
+        let view = self.document.buffer_views.item(index, "buffer view")?;
+        let bytes = match self.decompressed.get(&index.0) {
+            Some(bytes) => bytes.as_deref().map_err(String::clone),
+            None => self.slice(view.buffer, view.byte_offset, view.byte_length),
+        };
+        let bytes = bytes.map_err(|fault| format!("bufferViews[{}]: {fault}", index.0))?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+
+    fn slice(&self, buffer: Whole, Whole(offset): Whole, Whole(length): Whole) -> Result<&[u8], String> {
+        let uri = self.document.buffers.item(buffer, "buffer")?.uri.as_deref();
+        let bytes = match uri {
+            Some(uri) => self.by_uri[uri].as_deref().map_err(|fault| format!("buffer {fault}"))?,
+            None => {
+                self.binary.ok_or_else(|| format!("buffers[{}] has no uri and there is no binary chunk", buffer.0))?
+            }
+        };
+        bytes.get(offset..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
+            let file = uri.filter(|uri| !uri.starts_with("data:"));
+            let name = file.map_or_else(|| format!("buffers[{}]", buffer.0), String::from);
+            format!("needs {length} bytes from byte {offset} of {name}, which ends at byte {}", bytes.len())
+        })
+    }
+}
+
+/// How a view is compressed, if it is and this build can undo it. Otherwise its fallback buffer is read.
+pub fn meshopt_of(view: &BufferView) -> Option<&Meshopt> {
+    view.extensions.as_ref()?.meshopt.as_ref().filter(|_| cfg!(feature = "meshopt"))
+}

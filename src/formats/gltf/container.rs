@@ -1,0 +1,72 @@
+//! Takes a GLB apart and parses the JSON.
+
+use super::compatibility;
+use super::schema::{Document, Header};
+use crate::formats::loading::{Context, LoadError, Place};
+
+const HEADER_BYTES: usize = 12;
+const CHUNK_HEADER_BYTES: usize = 8;
+
+type Fault = (usize, String);
+
+/// The document, and a GLB's binary chunk.
+pub fn parse<'a>(bytes: &'a [u8], context: &Context) -> Result<(Document, Option<&'a [u8]>), LoadError> {
+    let is_glb = bytes.starts_with(b"glTF");
+    let (json, binary) = if is_glb {
+        chunks(bytes).map_err(|(offset, message)| context.error_at(Place::Byte(offset), message))?
+    } else {
+        (bytes, None)
+    };
+    let (text, ..) = encoding_rs::UTF_8.decode(json);
+    // Some exporters pad the JSON with zeros where the specification says spaces.
+    let text = text.trim_end_matches(['\0', ' ']);
+    let document = serde_json::from_str(text).map_err(|fault| {
+        let header = serde_json::from_str::<Header>(text).ok();
+        if let Some(reason) = header.and_then(|h| compatibility::check(&h.asset, &h.extensions_required).err()) {
+            return context.error(reason);
+        }
+        let place = if is_glb {
+            let earlier_lines: usize =
+                text.split_inclusive('\n').take(fault.line().saturating_sub(1)).map(str::len).sum();
+            Place::Byte(HEADER_BYTES + CHUNK_HEADER_BYTES + earlier_lines + fault.column().saturating_sub(1))
+        } else {
+            Place::Line(fault.line())
+        };
+        let summary = if fault.is_eof() { "the JSON is cut short" } else { "not valid glTF" };
+        context.error_at(place, format_args!("{summary}: {fault}"))
+    })?;
+    Ok((document, binary))
+}
+
+fn word(bytes: &[u8], offset: usize) -> Result<usize, Fault> {
+    let word = bytes.get(offset..).and_then(<[u8]>::first_chunk);
+    word.map(|word| u32::from_le_bytes(*word) as usize).ok_or((bytes.len(), "the file is cut short in a header".into()))
+}
+
+/// The JSON chunk and the binary one. Chunks of other types are skipped.
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {
+    let version = word(bytes, 4)?;
+    if version != 2 {
+        return Err((4, format!("this is GLB version {version}, and only version 2 can be read")));
+    }
+    let chunk = |start: usize| {
+        let (length, body) = (word(bytes, start)?, start + CHUNK_HEADER_BYTES);
+        let cut_short =
+            || (bytes.len(), format!("the file is cut short in a chunk of {length} bytes from byte {body}"));
+        let data = bytes.get(body..).and_then(|rest| rest.get(..length)).ok_or_else(cut_short)?;
+        Ok((&bytes[start + 4..body], data, body + length))
+    };
+    let (kind, json, mut next) = chunk(HEADER_BYTES)?;
+    if kind != b"JSON" {
+        return Err((HEADER_BYTES + 4, "the first chunk is not JSON".into()));
+    }
+    let stated_length = word(bytes, 8)?;
+    while next + CHUNK_HEADER_BYTES <= stated_length {
+        let (kind, data, end) = chunk(next)?;
+        if kind == b"BIN\0" {
+            return Ok((json, Some(data)));
+        }
+        next = end;
+    }
+    Ok((json, None))
+}

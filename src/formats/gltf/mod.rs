@@ -1,0 +1,65 @@
+//! glTF 2.0 and GLB.
+//!
+//! `container` parses the JSON into `schema`, `buffers` and `accessor` turn bytes into numbers, and the other modules
+//! each build one part of the scene. Faults are messages that begin with the path of the item in the JSON.
+
+mod accessor;
+mod animation;
+mod budget;
+mod buffers;
+mod compatibility;
+mod container;
+#[cfg(feature = "draco")]
+mod draco;
+mod hierarchy;
+mod material;
+mod mesh;
+#[cfg(feature = "meshopt")]
+mod meshopt;
+mod nodes;
+mod props;
+mod schema;
+mod textures;
+mod topology;
+
+use buffers::Source;
+use hierarchy::Hierarchy;
+
+use super::loading::{Context, LoadError};
+use crate::scene::Scene;
+
+pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadError> {
+    let (document, binary) = container::parse(bytes, context)?;
+    build(&document, binary, context).map_err(|message| context.error(message))
+}
+
+fn build(document: &schema::Document, binary: Option<&[u8]>, context: &mut Context) -> Result<Scene, String> {
+    compatibility::check(&document.asset, &document.extensions_required)?;
+    compatibility::warn_of_ignored(&document.extensions_used, context);
+    let hierarchy = Hierarchy::new(document)?;
+    budget::check(document, &hierarchy, binary.map_or(0, <[u8]>::len))?;
+    let source = Source::open(document, binary, context);
+    let (nodes, parts) = nodes::read(&source, &hierarchy)?;
+    let materials = material::read(&source, context)?;
+    Ok(Scene {
+        nodes,
+        parts,
+        meshes: mesh::read(&source, &hierarchy.meshes, &materials, context)?,
+        materials,
+        cameras: props::cameras(document)?,
+        lights: props::lights(document)?,
+        skins: animation::skins(&source, &hierarchy)?,
+        animations: animation::animations(&source, &hierarchy, context)?,
+        ..Scene::default()
+    })
+}
+
+/// Converts each item of the JSON array called `name`, putting the item's path before a fault.
+fn convert_each<T, U>(
+    name: &str,
+    items: &[T],
+    mut convert: impl FnMut(usize, &T) -> Result<U, String>,
+) -> Result<Vec<U>, String> {
+    let convert = |(index, item)| convert(index, item).map_err(|fault| format!("{name}[{index}]: {fault}"));
+    items.iter().enumerate().map(convert).collect()
+}
