@@ -8,6 +8,8 @@ pub mod texture;
 
 pub mod pipeline;
 
+pub mod immediate;
+
 pub mod scene;
 
 pub mod render;

@@ -35,4 +35,5 @@ pub use shader::{
     Attribute, Derivatives, Flat, Fragment, FragmentDepth, Output, Shader, VaryingReader, VaryingWriter, Varyings,
     Vertex,
 };
+pub use shader::{ClosureShader, Pixel, PlainOutput, PlainVaryings, VertexId};
 pub use state::{ColorMask, Cull, DepthBias, DepthTest, State, Stencil, StencilFace, StencilOp, StencilTest, Winding};

@@ -1,6 +1,7 @@
 //! Meshes, materials, nodes, lights and animation, as plain data.
 
 mod animation;
+mod arrays;
 mod build;
 mod camera;
 mod counts;

@@ -41,7 +41,8 @@ pub const IMPLIED_ELEMENTS: Limit = Limit { most: 1 << 24, what: "elements with 
 /// The depth of anything that is expanded recursively.
 pub const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };
 /// The corners of one concave polygon, whose cutting can take time that grows with their square.
-pub const CONCAVE_CORNERS: Limit = Limit { most: 1 << 15, what: "corners in a concave polygon" };
+pub const CONCAVE_CORNERS: Limit =
+    Limit { most: crate::immediate::MOST_CONCAVE_CORNERS as u64, what: "corners in a concave polygon" };
 /// The material libraries that an OBJ file names.
 pub const MATERIAL_LIBRARIES: Limit = Limit { most: 1 << 10, what: "material libraries" };
 /// How many times over a large entry of a 3MF archive expands. Meshes expand about tenfold.

@@ -1,9 +1,8 @@
-//! What the OBJ, STL, PLY and 3MF readers share: scanning text, cutting polygons and building meshes.
+//! What the OBJ, STL, PLY and 3MF readers share: scanning text and building meshes.
 
 pub(super) mod color;
 mod draft;
 mod origin;
-mod polygon;
 pub(super) mod text;
 
 use image::RgbaImage;
@@ -11,10 +10,10 @@ use rayon::prelude::*;
 
 pub(super) use draft::{Built, Draft, NO_MATERIAL};
 pub(super) use origin::{localize, origin_for};
-pub(super) use polygon::Triangulator;
 
 use super::loading::Context;
 use super::{LoadError, Place};
+pub(super) use crate::immediate::Triangulator;
 
 /// Something wrong at a byte offset. Lines are counted only when one is reported.
 #[derive(Debug)]

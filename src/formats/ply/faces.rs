@@ -78,7 +78,9 @@ impl Faces {
             self.add_strips(listed, positions.len())?;
         } else {
             listed.iter().try_for_each(|&index| vertex(index, positions.len()).map(drop))?;
-            let corners = triangulator.cut(listed.len(), |corner| positions[listed[corner] as usize].as_dvec3())?;
+            let corners = triangulator
+                .cut(listed.len(), |corner| positions[listed[corner] as usize].as_dvec3())
+                .map_err(|error| error.to_string())?;
             if let Some(uvs) = columns.uvs.map(|uvs| &row.lists[uvs]).filter(|uvs| uvs.len() >= 2 * listed.len()) {
                 let uv = |at: usize| Vec2::new(uvs[at] as f32, (1.0 - uvs[at + 1]) as f32);
                 self.uvs.resize(self.indices.len(), Vec2::ZERO);

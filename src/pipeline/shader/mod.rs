@@ -1,5 +1,6 @@
 //! The shader trait, and the values that pass in and out of it.
 
+mod closure;
 mod fragment;
 mod program;
 mod varyings;
@@ -7,6 +8,7 @@ mod vertex;
 
 use glam::Mat4;
 
+pub use closure::{ClosureShader, Pixel, PlainOutput, PlainVaryings, VertexId};
 pub(super) use fragment::{BATCH_BLOCKS, Batch, Column, Kinds, MOST_OUTPUTS};
 pub use fragment::{Fragment, Output};
 pub(super) use program::{ClipCorners, Corners, Program};

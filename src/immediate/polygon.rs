@@ -3,7 +3,13 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
-use crate::formats::limits;
+/// The most corners of a concave polygon, whose cutting can take time that grows with their square.
+pub const MOST_CONCAVE_CORNERS: usize = 1 << 15;
+
+/// A concave polygon has this many corners, which is too many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0} corners in a concave polygon is past the limit of {MOST_CONCAVE_CORNERS}")]
+pub struct TooManyCorners(pub usize);
 
 /// Reusable room for cutting polygons.
 #[derive(Default)]
@@ -16,7 +22,7 @@ pub struct Triangulator {
 impl Triangulator {
     /// The triangles of a polygon of `count` corners, as three corner numbers each. Fewer than three corners give none.
     #[inline]
-    pub fn cut(&mut self, count: usize, point: impl Fn(usize) -> DVec3) -> Result<&[u32], String> {
+    pub fn cut(&mut self, count: usize, point: impl Fn(usize) -> DVec3) -> Result<&[u32], TooManyCorners> {
         match count {
             0..3 => Ok(&[]),
             3 => Ok(&[0, 1, 2]),
@@ -35,10 +41,12 @@ impl Triangulator {
         }
     }
 
-    fn cut_large(&mut self, count: usize, point: &dyn Fn(usize) -> DVec3) -> Result<&[u32], String> {
+    fn cut_large(&mut self, count: usize, point: &dyn Fn(usize) -> DVec3) -> Result<&[u32], TooManyCorners> {
         self.corners.clear();
         if self.flatten(count, point) && !self.is_convex() {
-            limits::CONCAVE_CORNERS.check(count)?;
+            if count > MOST_CONCAVE_CORNERS {
+                return Err(TooManyCorners(count));
+            }
             self.earcut.earcut(self.outline.iter().map(DVec2::to_array), &[], &mut self.corners);
             // earcut promises no winding.
             for triangle in self.corners.as_chunks_mut::<3>().0 {

@@ -1,0 +1,20 @@
+//! Drawing with no shader to write: begin, vertex and end on the matrix stacks, and 2D layers.
+//!
+//! [`Immediate`] and [`Layers`] only record. Calls that share their state become one draw of the
+//! [pipeline](crate::pipeline), so many small ones stay cheap, and they can share a pass with any other draws.
+
+mod arrays;
+mod batches;
+mod color;
+mod error;
+mod layers;
+mod polygon;
+mod recorder;
+
+pub use arrays::Arrays;
+pub use color::{Light, srgb};
+pub use error::ImmediateError;
+pub use layers::{Layers, Rectangle, Sprite};
+pub(crate) use polygon::Triangulator;
+pub use polygon::{MOST_CONCAVE_CORNERS, TooManyCorners};
+pub use recorder::Immediate;

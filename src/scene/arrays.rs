@@ -1,0 +1,23 @@
+//! A scene's geometry as immediate drawing takes it.
+
+use super::{Primitive, PrimitiveKind};
+use crate::immediate::Arrays;
+use crate::pipeline::Topology;
+
+/// The material is left behind, and only the first set of texture coordinates is used.
+impl<'a> From<&'a Primitive> for Arrays<'a> {
+    fn from(primitive: &'a Primitive) -> Self {
+        Self {
+            topology: match primitive.kind {
+                PrimitiveKind::Points => Topology::Points,
+                PrimitiveKind::Lines => Topology::Lines,
+                PrimitiveKind::Triangles => Topology::Triangles,
+            },
+            positions: &primitive.positions,
+            normals: &primitive.normals,
+            uvs: primitive.uv_sets.first().map_or(&[], Vec::as_slice),
+            colors: &primitive.colors,
+            indices: primitive.indices.as_deref(),
+        }
+    }
+}
