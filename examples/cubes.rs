@@ -1,6 +1,6 @@
 //! One scene in two viewports: in perspective on the left, and orthographic on the right.
 
-pub mod support;
+pub(crate) mod support;
 
 use rastrum::glam::dvec3;
 use rastrum::immediate::{ImmediateError, Light};
@@ -12,7 +12,7 @@ use rastrum::window::Input;
 const LETTERS: [(u32, [&str; 3]); 3] =
     [(0xff6b6b, [" # ", "###", " # "]), (0xffc857, ["###", " # ", " # "]), (0x4ecdc4, ["#  ", "#  ", "###"])];
 
-pub fn draw(frame: &mut Framebuffer, input: &Input) -> support::Result {
+pub(crate) fn draw(frame: &mut Framebuffer, input: &Input) -> support::Result {
     let mut gl = Immediate::new();
     gl.light = Some(Light { toward: dvec3(0.3, 1.0, 0.7), ambient: 0.2 });
     gl.state.cull = Cull::Back;

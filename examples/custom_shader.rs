@@ -1,6 +1,6 @@
 //! Two ways to write a shader: plain closures for the backdrop, and wide values for the ring.
 
-pub mod support;
+pub(crate) mod support;
 
 use rastrum::glam::{dvec3, vec2, vec3};
 use rastrum::prelude::*;
@@ -47,7 +47,7 @@ rastrum::shader!(
     }
 );
 
-pub fn lesson() -> support::Result<impl support::Lesson> {
+pub(crate) fn lesson() -> support::Result<impl support::Lesson> {
     let mesh = shapes::torus(1.0, 0.42, 128, 48);
     let lens = Projection::Perspective { fov_y_radians: 35f64.to_radians() };
     let camera = Camera::look_at(dvec3(0.0, 3.6, 3.4), dvec3(0.0, -0.15, 0.0), DVec3::Y, lens)?;

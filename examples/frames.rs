@@ -3,7 +3,7 @@
 //! From each origin a path along that frame's own axes leads to the gold point: the coordinates differ, and the
 //! point is the same. The violet direction has no place, so both origins show it alike.
 
-pub mod support;
+pub(crate) mod support;
 
 use rastrum::glam::dvec3;
 use rastrum::immediate::Light;
@@ -17,7 +17,7 @@ const POINT: DVec3 = dvec3(2.6, 2.6, -2.5);
 const DIRECTION: DVec3 = dvec3(-0.9, 1.2, 0.6);
 const AXES: [(DVec3, u32); 3] = [(DVec3::X, 0xff6b6b), (DVec3::Z, 0x5aa9ff), (DVec3::Y, 0x6bdc8a)];
 
-pub fn draw(frame: &mut Framebuffer, input: &Input) -> support::Result {
+pub(crate) fn draw(frame: &mut Framebuffer, input: &Input) -> support::Result {
     let turn = DQuat::from_rotation_y(0.4 * input.time.as_secs_f64()) * DQuat::from_rotation_z(0.25);
     let dock = CoordinateFrame::new(dvec3(-3.0, 0.0, 1.0), DVec3::X, DVec3::Y, DVec3::NEG_Z)?;
     let ship = CoordinateFrame::new(dvec3(2.4, 0.6, 1.4), turn * DVec3::X, turn * DVec3::Y, turn * DVec3::NEG_Z)?;

@@ -2,7 +2,7 @@
 //!
 //! The gauge below them is drawn in 2D layers. It shows each card's distance, with the eye at the left.
 
-pub mod support;
+pub(crate) mod support;
 
 use rastrum::glam::dvec3;
 use rastrum::immediate::{Layers, Rectangle};
@@ -16,7 +16,7 @@ const CARDS: [(u32, DVec3); 4] = [
     (0x7c83ff, dvec3(-0.55, -0.25, 0.0)),
 ];
 
-pub fn draw(frame: &mut Framebuffer, input: &Input) -> support::Result {
+pub(crate) fn draw(frame: &mut Framebuffer, input: &Input) -> support::Result {
     let lens = Projection::Perspective { fov_y_radians: 50f64.to_radians() };
     let camera = Camera::look_at(DVec3::Z * 5.0, DVec3::ZERO, DVec3::Y, lens)?;
     let (mut gl, mut gauge) = (Immediate::new(), Layers::new());

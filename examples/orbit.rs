@@ -1,6 +1,6 @@
 //! A postcard that circles once in five seconds, moved by a `Transform`.
 
-pub mod support;
+pub(crate) mod support;
 
 use std::f64::consts::TAU;
 
@@ -11,12 +11,12 @@ use rastrum::texture::Wrap;
 use rastrum::window::Input;
 
 /// At the picture's edge a repeating sampler would mix in the opposite side: sea above the sky.
-pub const SAMPLER: Sampler = Sampler::TRILINEAR.wrapping(Wrap::Clamp);
+pub(crate) const SAMPLER: Sampler = Sampler::TRILINEAR.wrapping(Wrap::Clamp);
 
 /// How far before the top the card starts, in radians.
-pub const START: f64 = 1.9;
+pub(crate) const START: f64 = 1.9;
 
-pub fn lesson() -> support::Result<impl support::Lesson> {
+pub(crate) fn lesson() -> support::Result<impl support::Lesson> {
     let picture = Texture::from_float_image(&Rgba32FImage::from_fn(192, 128, sunset))?;
 
     Ok(move |frame: &mut Framebuffer, input: &Input| {
@@ -34,11 +34,11 @@ pub fn lesson() -> support::Result<impl support::Lesson> {
     })
 }
 
-pub fn camera() -> support::Result<Camera> {
+pub(crate) fn camera() -> support::Result<Camera> {
     Ok(Camera::look_at(DVec3::Z, DVec3::ZERO, DVec3::Y, Projection::Orthographic { height: 4.0 })?)
 }
 
-pub fn postcard(gl: &mut Immediate, seconds: f64) -> support::Result {
+pub(crate) fn postcard(gl: &mut Immediate, seconds: f64) -> support::Result {
     // The arm turns, and carries the card at its end. The angle comes from the time, so frame rate plays no part.
     let (mut arm, mut card) = (Transform::default(), Transform::default());
     arm.rotate_z(TAU * seconds / 5.0 - START);

@@ -1,6 +1,6 @@
 //! A walking robot made of one cube, by push and pop. The arrow keys circle it, and W and S come and go.
 
-pub mod support;
+pub(crate) mod support;
 
 use rastrum::glam::{DVec4, dvec3};
 use rastrum::immediate::{ImmediateError, Light};
@@ -12,7 +12,7 @@ use rastrum::window::{Input, Key, OrbitControls};
 const SUN: DVec3 = dvec3(-0.35, 1.0, 0.6);
 const COLORS: [u32; 4] = [0xff8a3d, 0xe9edf2, 0x46536b, 0x4de1ff];
 
-pub fn lesson() -> support::Result<impl support::Lesson> {
+pub(crate) fn lesson() -> support::Result<impl support::Lesson> {
     let cube = shapes::cube(1.0);
     let degrees = Track::cubic([(0.0, -30.0), (0.6, 30.0)])?.repeating(Repeat::PingPong);
     let (target, lens) = (dvec3(0.0, 1.9, 0.0), Projection::Perspective { fov_y_radians: 35f64.to_radians() });

@@ -1,6 +1,6 @@
 //! Render to texture: one pass draws depth as the sun sees it, and a second asks that picture what the sun reaches.
 
-pub mod support;
+pub(crate) mod support;
 
 use rastrum::glam::{dvec3, vec2, vec3};
 use rastrum::pipeline::DepthBias;
@@ -48,7 +48,7 @@ rastrum::shader!(
     }
 );
 
-pub fn lesson() -> support::Result<impl support::Lesson> {
+pub(crate) fn lesson() -> support::Result<impl support::Lesson> {
     let placed = |position, turn| DMat4::from_rotation_translation(DQuat::from_scaled_axis(turn), position);
     let things = [
         (shapes::cylinder(3.6, 0.3, 96), 0xe9edf2, placed(dvec3(0.0, -0.15, 0.0), DVec3::ZERO)),

@@ -1,11 +1,11 @@
 //! The least that draws: three coloured corners.
 
-pub mod support;
+pub(crate) mod support;
 
 use rastrum::prelude::*;
 use rastrum::window::Input;
 
-pub fn draw(frame: &mut Framebuffer, _: &Input) -> support::Result {
+pub(crate) fn draw(frame: &mut Framebuffer, _: &Input) -> support::Result {
     // With no matrices, x and y run from -1 to 1, and z from 0 (far) to 1 (near).
     let mut gl = Immediate::new();
     gl.begin(Topology::Triangles)?;

@@ -304,6 +304,7 @@ macro_rules! outputs {
             const MAY_DISCARD: bool = $discards;
 
             #[inline(always)]
+            #[allow(clippy::let_unit_value, reason = "`()` is one of the outputs")]
             fn kept(self) -> Option<Self::Value> {
                 let $this = self;
                 $kept
