@@ -10,6 +10,7 @@ mod look;
 mod maps;
 mod prepared;
 mod shaders;
+mod stage;
 
 pub use environment::Environment;
 pub use error::RenderError;

@@ -1,0 +1,99 @@
+//! A prepared scene as one camera sees it: the surfaces that every pass over it draws.
+
+use glam::{DMat4, DVec3, Mat4};
+use rayon::prelude::*;
+
+use super::maps::Maps;
+use super::shaders::{Surface, View};
+use super::{Look, PreparedScene};
+use crate::pipeline::{Cull, Draw, Winding};
+use crate::scene::Material;
+use crate::transform::Camera;
+
+pub struct Stage<'a> {
+    pub scene: &'a PreparedScene,
+    /// With its clip planes fitted to the scene.
+    pub camera: Camera,
+    pub size: [u32; 2],
+    pub view: View,
+    clip_from_local: Vec<Mat4>,
+    /// For primitives with no material: those without vertex colours, and those with them.
+    plain: Material,
+    white: Material,
+    no_maps: Maps,
+    point_size: f32,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(scene: &'a PreparedScene, camera: &Camera, size: [u32; 2], look: &Look) -> Self {
+        let camera = scene.fit_depth(camera);
+        let clip_from_offset = camera.translated(-camera.eye()).clip_from_world(size[0], size[1]);
+        Self {
+            scene,
+            camera,
+            size,
+            view: View::new(&camera, size, look),
+            clip_from_local: scene.clip_from_local(camera.eye(), clip_from_offset),
+            plain: Material::from_color(look.color.extend(1.0)),
+            white: Material::default(),
+            no_maps: Maps::default(),
+            point_size: look.point_size,
+        }
+    }
+
+    /// Each primitive of each batch, with its draw: culled as its material says, and opaque.
+    pub fn surfaces(&self) -> impl Iterator<Item = (Surface<'_>, Draw<'_>)> {
+        self.surfaces_through(&self.clip_from_local)
+    }
+
+    /// The same surfaces from elsewhere, given a matrix for each instance.
+    pub fn surfaces_through<'s>(
+        &'s self,
+        clip_from_local: &'s [Mat4],
+    ) -> impl Iterator<Item = (Surface<'s>, Draw<'s>)> {
+        let scene = self.scene;
+        scene.batches.iter().flat_map(move |batch| {
+            scene.draws(batch).map(move |(primitive, draw)| {
+                let (material, maps) = match primitive.material {
+                    Some(index) => (&scene.scene().materials[index], &scene.maps[index]),
+                    None => (if primitive.colors.is_empty() { &self.plain } else { &self.white }, &self.no_maps),
+                };
+                let surface = Surface {
+                    primitive,
+                    material,
+                    maps,
+                    textures: &scene.textures,
+                    clip_from_local: &clip_from_local[batch.instances.clone()],
+                    instances: &scene.instances[batch.instances.clone()],
+                    mirrored: batch.mirrored,
+                    view: &self.view,
+                };
+                let draw = draw
+                    .cull(if material.double_sided { Cull::None } else { Cull::Back })
+                    .front(if batch.mirrored { Winding::Clockwise } else { Winding::CounterClockwise })
+                    .point_size(self.point_size);
+                (surface, draw)
+            })
+        })
+    }
+}
+
+impl PreparedScene {
+    /// The camera with its unset clip planes chosen to keep the whole scene.
+    pub fn fit_depth(&self, camera: &Camera) -> Camera {
+        let Some(bounds) = self.bounds else { return *camera };
+        let centre = camera.distance_to((bounds.min + bounds.max) / 2.0);
+        let reach = camera.forward().abs().dot(bounds.max - bounds.min) / 2.0;
+        camera.fit_depth(centre - reach, centre + reach)
+    }
+
+    /// Each instance's matrix, from one that takes offsets from `origin`. That cancels before anything is rounded.
+    pub(super) fn clip_from_local(&self, origin: DVec3, clip_from_offset: DMat4) -> Vec<Mat4> {
+        (self.world_from_local.par_iter().with_min_len(4096))
+            .map(|&(mut matrix)| {
+                matrix.translation -= origin;
+                (clip_from_offset * DMat4::from(matrix)).as_mat4()
+            })
+            .collect()
+    }
+}
