@@ -75,8 +75,14 @@ pub mod formats {
 
 pub mod golden;
 
+#[cfg(feature = "formats")]
+pub mod job;
+
 #[cfg(feature = "window")]
 pub mod window;
+
+#[cfg(feature = "cli")]
+pub mod cli;
 
 pub mod prelude;
 

@@ -9,10 +9,14 @@ mod frame;
 mod look;
 mod maps;
 mod prepared;
+mod renderer;
 mod shaders;
+mod shot;
 mod stage;
 
 pub use environment::Environment;
 pub use error::RenderError;
 pub use look::{Edges, Lighting, Look, Shading, ToneMap};
 pub use prepared::PreparedScene;
+pub use renderer::{Buffers, Frame, Layers, Raster, Renderer};
+pub use shot::{Motion, NamedView, Optics, Pick, Settings, Shot, ShotError, Vantage, Viewpoint};

@@ -8,7 +8,7 @@ mod view;
 
 pub use matte::Matte;
 pub use pbr::Pbr;
-pub use surface::Surface;
+pub use surface::{Paint, Surface};
 pub use view::View;
 
 /// The headlight's shares of ambient and of direct light.

@@ -1,0 +1,127 @@
+//! `rastrum diff`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+use clap::{Args, ValueHint};
+use serde_json::{Value, json};
+
+use super::Status;
+use super::flags::values;
+use super::terminal::{self, plain};
+use crate::formats::write::{Pixels, save, save_bytes};
+use crate::golden::{self, Change, Comparison, Tolerance};
+
+#[derive(Args)]
+pub struct Diff {
+    /// The earlier picture or folder
+    #[arg(value_hint = ValueHint::AnyPath)]
+    a: PathBuf,
+    /// The later one
+    #[arg(value_hint = ValueHint::AnyPath)]
+    b: PathBuf,
+    /// Write a heat map of two pictures, or an .html report on two folders
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// A pixel differs if a channel is off by more than this: of 255, or of 65535 if a picture has 16 bits
+    #[arg(long, value_name = "LEVELS", default_value = "0", value_parser = values::not_negative)]
+    tolerance: f64,
+    /// The share of pixels that may differ, as 0.005 or 0.5%
+    #[arg(long, value_name = "SHARE", default_value = "0", value_parser = values::share)]
+    share: f64,
+    /// Print the figures as JSON, even for a match
+    #[arg(long)]
+    json: bool,
+    /// The number of threads [default: all cores]
+    #[arg(long, value_name = "N", value_parser = values::threads())]
+    pub threads: Option<u16>,
+}
+
+impl Diff {
+    pub fn run(&self) -> anyhow::Result<Status> {
+        let tolerance = Tolerance { levels: self.tolerance, share: self.share };
+        ensure!(!(self.json && self.writes_to_stdout()), "--json and -o - cannot both use standard output");
+        for input in [&self.a, &self.b] {
+            let real =
+                input.canonicalize().map_err(|error| anyhow::anyhow!("cannot read {}: {error}", input.display()))?;
+            if let Some(output) =
+                self.output.as_ref().filter(|output| output.canonicalize().is_ok_and(|output| output == real))
+            {
+                bail!("{}: this output would replace an input", output.display());
+            }
+        }
+        match [self.a.is_dir(), self.b.is_dir()] {
+            [false, false] => self.pictures(tolerance),
+            [true, true] => self.folders(tolerance),
+            _ => bail!("{} and {} must be two pictures or two folders", self.a.display(), self.b.display()),
+        }
+    }
+
+    fn pictures(&self, tolerance: Tolerance) -> anyhow::Result<Status> {
+        self.output.as_ref().map(|output| Pixels::Color(&[]).format_for(output)).transpose()?;
+        let (a, b) = rayon::join(|| golden::open(&self.a), || golden::open(&self.b));
+        let (a, b) = (a?, b?);
+        let comparison = golden::compare(&a, &b, tolerance);
+        if let Some(output) = &self.output {
+            let map = golden::heat_map(&a, &b, tolerance);
+            save(output, map.width(), map.height(), Pixels::Color(&map))?;
+        }
+        self.report(comparison.matches, figures(&comparison), &comparison.to_string())?;
+        Ok(if comparison.matches { Status::Done } else { Status::Different })
+    }
+
+    fn folders(&self, tolerance: Tolerance) -> anyhow::Result<Status> {
+        let is_page = |path: &Path| {
+            path.extension().is_none_or(|given| ["html", "htm"].iter().any(|known| given.eq_ignore_ascii_case(known)))
+        };
+        if let Some(output) = self.output.as_ref().filter(|output| !is_page(output)) {
+            bail!("cannot write {}: a report on two folders is an .html file", output.display());
+        }
+        let found = golden::compare_folders(&self.a, &self.b, tolerance)?;
+        if let Some(output) = &self.output {
+            save_bytes(output, found.html_report().as_bytes())?;
+        }
+        let (mut entries, mut lines, mut status) = (vec![], String::new(), Status::Done);
+        for (name, change) in &found.changes {
+            let (mut entry, detail) = match change {
+                Change::Changed(comparison) => (figures(comparison), format!(": {comparison}")),
+                Change::Unreadable(error) => (json!({ "error": error.to_string() }), format!(": {error}")),
+                Change::Added | Change::Missing => (json!({}), String::new()),
+            };
+            entry["name"] = name.to_string_lossy().into();
+            entry["change"] = change.label().into();
+            entries.push(entry);
+            lines += &format!("{:11}{}\n", change.label(), plain(format_args!("{}{detail}", name.display())));
+            if let Change::Unreadable(error) = change {
+                terminal::error(error);
+                status = Status::Failed;
+            } else if matches!(status, Status::Done) {
+                status = Status::Different;
+            }
+        }
+        let matches = found.changes.is_empty();
+        let figures = json!({ "matches": matches, "unchanged": found.unchanged, "changes": entries });
+        self.report(matches, figures, &(lines + &found.summary()))?;
+        Ok(status)
+    }
+
+    fn report(&self, matches: bool, figures: Value, text: &str) -> anyhow::Result<()> {
+        match (self.json, matches || self.writes_to_stdout()) {
+            (true, _) => terminal::print(figures),
+            (false, false) => terminal::print(text),
+            (false, true) => Ok(()),
+        }
+    }
+
+    fn writes_to_stdout(&self) -> bool {
+        self.output.as_ref().is_some_and(|output| output.as_os_str() == "-")
+    }
+}
+
+fn figures(comparison: &Comparison) -> Value {
+    let Comparison { matches, sizes, bits, pixels, differing, largest, largest_at } = comparison;
+    json!({
+        "matches": matches, "sizes": sizes, "bits": bits, "pixels": pixels, "differing": differing,
+        "largest": largest, "largest_at": largest_at,
+    })
+}

@@ -1,0 +1,98 @@
+//! The `rastrum` command: a file for each subcommand, which turns flags into calls of the library.
+
+mod bench;
+mod diff;
+mod flags;
+mod info;
+mod render;
+mod terminal;
+
+use std::ffi::OsString;
+
+use anyhow::{Context, bail};
+use clap::{CommandFactory, Parser, Subcommand};
+
+pub use flags::{SceneFlags, flags_for};
+
+/// Draws 3D models with no GPU, display or driver, and gives the same pixels on every machine.
+#[derive(Parser)]
+#[command(name = "rastrum", version, args_override_self = true)]
+#[command(after_help = "Exit status: 0 done, 1 pictures differ, 2 error.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw models to pictures, animations, or depth, normal and id arrays
+    Render(render::Render),
+    /// Time the frames of a model
+    Bench(bench::Bench),
+    /// List a model's parts, bounds, materials, cameras and animations
+    Info(info::Info),
+    /// Compare two pictures, or two folders of them
+    Diff(diff::Diff),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How a command ended. Its number is the exit status.
+#[derive(Clone, Copy)]
+enum Status {
+    Done = 0,
+    Different = 1,
+    Failed = 2,
+}
+
+/// Runs a command line, whose first word is the program's name, and returns the exit status.
+pub fn run(words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let status = match Arguments::try_parse_from(flags::join_optional_values(words.into_iter().map(Into::into))) {
+        Ok(Arguments { command }) => command.run().unwrap_or_else(|error| {
+            terminal::error(format_args!("{error:#}"));
+            Status::Failed
+        }),
+        Err(message) => {
+            message.print().ok();
+            if message.use_stderr() { Status::Failed } else { Status::Done }
+        }
+    };
+    status as u8
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Status> {
+        match self {
+            Self::Render(render) => in_pool(render.scene.threads, || render.run()),
+            Self::Bench(bench) => in_pool(bench.scene.threads, || bench.run()),
+            Self::Info(info) => in_pool(info.threads, || info.run()),
+            Self::Diff(diff) => in_pool(diff.threads, || diff.run()),
+            Self::Completions { shell } => {
+                let mut script = vec![];
+                clap_complete::generate(shell, &mut Arguments::command(), "rastrum", &mut script);
+                terminal::print(String::from_utf8(script)?)?;
+                Ok(Status::Done)
+            }
+        }
+    }
+}
+
+/// Runs a whole command on a thread of a new pool, so that none of its parallel steps has to enter the pool.
+fn in_pool(threads: Option<u16>, command: impl FnOnce() -> anyhow::Result<Status> + Send) -> anyhow::Result<Status> {
+    check_simd_cap()?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).stack_size(8 << 20);
+    pool.build().context("cannot start the threads")?.install(command)
+}
+
+/// The library takes an unknown cap as none, which would make a mistyped comparison look like a real one.
+fn check_simd_cap() -> anyhow::Result<()> {
+    let cap = std::env::var_os("RASTRUM_SIMD").unwrap_or_default();
+    if !["", "avx512", "avx2", "neon", "baseline"].contains(&cap.to_string_lossy().trim().to_ascii_lowercase().as_str())
+    {
+        bail!("RASTRUM_SIMD is {cap:?}, but must be avx512, avx2 or baseline");
+    }
+    Ok(())
+}

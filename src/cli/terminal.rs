@@ -1,0 +1,59 @@
+//! Results go to standard output; warnings, errors and progress go to standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::sync::OnceLock;
+
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::job::Event;
+
+/// Prints a result. A reader that has had enough, as `head` does, is no fault.
+pub fn print(text: impl Display) -> anyhow::Result<()> {
+    match writeln!(io::stdout().lock(), "{}", text.to_string().trim_end()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn error(message: impl Display) {
+    report("error", message);
+}
+
+pub fn warning(message: impl Display) {
+    report("warning", message);
+}
+
+fn report(kind: &str, message: impl Display) {
+    io::stderr().write_all(format!("{kind}: {}\n", plain(message)).as_bytes()).ok();
+}
+
+/// Text from a file or a file's name, with nothing that a terminal would take as a command.
+pub fn plain(text: impl Display) -> String {
+    let shown = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.to_string().chars().map(shown).collect()
+}
+
+/// Shows a job's events. Its bar appears only on a terminal, and only when there is more than one step.
+#[derive(Default)]
+pub struct Reporter {
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Reporter {
+    pub fn show(&self, event: Event) {
+        let above_bar = |print: &dyn Fn()| self.bar.get().map_or_else(print, |bar| bar.suspend(print));
+        match event {
+            Event::Warning(message) => above_bar(&|| warning(message)),
+            Event::Failed(fault) => above_bar(&|| error(fault)),
+            Event::Progress { total: ..=1, .. } => {}
+            Event::Progress { done, total } => self.bar.get_or_init(|| new_bar(total)).set_position(done),
+        }
+    }
+}
+
+fn new_bar(total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("the template is valid");
+    ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear)
+}

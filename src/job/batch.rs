@@ -1,0 +1,53 @@
+//! Draws many models, each alone.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::plan::Task;
+use super::{Event, Job, JobError, Listener};
+
+/// Up to these sizes each thread takes a model of its own, since much of a small model's time is serial. Larger
+/// ones go one at a time, which bounds memory.
+const SMALL_FILE_BYTES: u64 = 16 << 20;
+const SMALL_PIXELS: u64 = 1 << 22;
+
+impl Job {
+    pub(super) fn run_batch(&self, tasks: &[Task], listener: Listener) -> Result<usize, JobError> {
+        if tasks.len() > 1 {
+            self.check_shared_assets(tasks)?;
+        }
+        let raster = self.settings.raster;
+        let pixels: u64 = raster.size.iter().map(|&side| u64::from(side * raster.supersample)).product();
+        let (small, large): (Vec<_>, Vec<_>) = tasks.iter().partition(|task| {
+            pixels <= SMALL_PIXELS && task.models[0].metadata().map_or(0, |found| found.len()) <= SMALL_FILE_BYTES
+        });
+
+        let (done, failed) = (AtomicU64::new(0), AtomicUsize::new(0));
+        let without_frames = |event: Event| {
+            if !matches!(event, Event::Progress { .. }) {
+                listener(event);
+            }
+        };
+        for (queue, workers) in [(small, rayon::current_num_threads()), (large, 1)] {
+            // A fixed number of workers, and not a task for each model: a thread that waits steals other tasks, and
+            // could open any number of models at once.
+            let taken = AtomicUsize::new(0);
+            (0..workers.min(queue.len())).into_par_iter().try_for_each(|_| {
+                let mut renderers = self.renderers()?;
+                while let Some(task) = queue.get(taken.fetch_add(1, Relaxed)) {
+                    let shot = self.open(task, &without_frames);
+                    if let Err(error) =
+                        shot.and_then(|shot| self.write_frames(task, shot, &mut renderers, &without_frames))
+                    {
+                        failed.fetch_add(1, Relaxed);
+                        listener(Event::Failed(&error));
+                    }
+                    listener(Event::Progress { done: done.fetch_add(1, Relaxed) + 1, total: tasks.len() as u64 });
+                }
+                Ok::<_, JobError>(())
+            })?;
+        }
+        Ok(failed.into_inner())
+    }
+}

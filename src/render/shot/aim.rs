@@ -1,0 +1,185 @@
+//! From a viewpoint to a camera.
+
+use glam::{DVec2, DVec3};
+
+use super::framing::Subject;
+use super::{Optics, Pick, Settings, ShotError, Timeline, Vantage, Viewpoint};
+use crate::render::PreparedScene;
+use crate::scene::{Bounds, Lens, Pose};
+use crate::transform::{Camera, Projection};
+
+/// A long lens flatters a model that is seen whole.
+const FRAMING_LENS: Projection = Projection::Perspective { fov_y_radians: 30f64.to_radians() };
+
+/// The share of the picture's width or height that a framed scene takes, and the same with room for a shadow.
+const FILL: f64 = 0.9;
+const FILL_ON_GROUND: f64 = 0.78;
+
+/// The camera of a shot before any orbit.
+#[derive(Debug)]
+pub struct Aim {
+    pub camera: Camera,
+    pub target: DVec3,
+    /// The node that carries the camera, and the clip planes.
+    carrier: Option<(usize, [Option<f64>; 2])>,
+}
+
+impl Aim {
+    pub fn new(
+        prepared: &PreparedScene,
+        timeline: &Timeline,
+        settings: &Settings,
+        up: DVec3,
+    ) -> Result<Self, ShotError> {
+        let view = &settings.viewpoint;
+        let fill = if settings.look.ground { FILL_ON_GROUND } else { FILL };
+        let mut subject = Subject::new(prepared.scene(), timeline, settings.raster.size, fill);
+        let is_automatic = matches!(view.vantage, Vantage::Around { .. });
+        // A still, automatic camera finds its own target, which saves a pass over the vertices.
+        let target = view.target.or_else(|| (!is_automatic || timeline.turns()).then(|| subject.middle()));
+        if let Some(pivot) = target.filter(|_| timeline.turns()) {
+            subject.spin(pivot, up);
+        }
+
+        let (mut planes, mut carrier) = ([view.near, view.far], None);
+        let camera = match &view.vantage {
+            &Vantage::Around { azimuth_radians, elevation_radians } => {
+                let [azimuth, elevation] = flattering_angles(prepared.bounds, up);
+                let angles = [azimuth_radians.unwrap_or(azimuth), elevation_radians.unwrap_or(elevation)];
+                facing_origin(angles, up, view.projection(FRAMING_LENS))?
+            }
+            &Vantage::Eye(eye) => {
+                Camera::look_at(eye, target.unwrap_or_default(), up, view.projection(Viewpoint::PLACED_LENS))?
+            }
+            Vantage::Camera(camera) => {
+                camera.with_clip_planes(None, None)?.with_projection(view.projection(camera.projection()))?
+            }
+            Vantage::File(pick) => {
+                let (node, camera) = file_camera(prepared, timeline, pick, view, &mut planes)?;
+                carrier = Some((node, planes));
+                camera
+            }
+        };
+        let (camera, target) =
+            if is_automatic { subject.approach(camera, view.target) } else { (camera, target.unwrap_or_default()) };
+        let camera = match view.optics {
+            Some(Optics::FittedOrthographic) => camera.with_projection(subject.parallel_view(&camera))?,
+            _ => camera,
+        };
+        Ok(Self { camera: camera.with_clip_planes(planes[0], planes[1])?, target, carrier })
+    }
+
+    /// Moves a camera of the scene with its node.
+    pub fn follow(&mut self, pose: &Pose) -> Result<(), ShotError> {
+        let Some((node, [near, far])) = self.carrier else { return Ok(()) };
+        if let Some(posed) = pose.cameras.iter().find(|posed| posed.node == node) {
+            self.camera =
+                Camera::from_opengl(posed.world_from_camera, self.camera.projection())?.with_clip_planes(near, far)?;
+        }
+        Ok(())
+    }
+}
+
+impl Viewpoint {
+    /// The projection of a camera that is placed by hand, unless it is given one. It is wide enough to use indoors.
+    pub const PLACED_LENS: Projection = Projection::Perspective { fov_y_radians: 45f64.to_radians() };
+
+    /// The projection to start from. A fitted one gets its height later.
+    fn projection(&self, otherwise: Projection) -> Projection {
+        match self.optics {
+            Some(Optics::Exact(projection)) => projection,
+            Some(Optics::FittedOrthographic) => Projection::Orthographic { height: 1.0 },
+            None => otherwise,
+        }
+    }
+
+    /// Makes a camera from what is given, with stand-ins for the rest.
+    pub(super) fn check(&self) -> Result<(), ShotError> {
+        let (eye, target) = match (&self.vantage, self.target) {
+            (&Vantage::Eye(eye), Some(target)) => (eye, target),
+            (&Vantage::Eye(point), None) | (_, Some(point)) => {
+                (point, if point == DVec3::ZERO { DVec3::Z } else { DVec3::ZERO })
+            }
+            _ => (DVec3::Z, DVec3::ZERO),
+        };
+        let own = match &self.vantage {
+            Vantage::Camera(camera) => camera.projection(),
+            // It may turn out to be orthographic, which allows any near plane.
+            Vantage::File(_) => Projection::Orthographic { height: 1.0 },
+            _ => Self::PLACED_LENS,
+        };
+        Camera::look_at(eye, target, self.up.unwrap_or(DVec3::Y), self.projection(own))?
+            .with_clip_planes(self.near, self.far)?;
+        Ok(())
+    }
+}
+
+/// The node that carries one of the scene's cameras, and that camera in the first frame. It fills in unset planes.
+fn file_camera(
+    prepared: &PreparedScene,
+    timeline: &Timeline,
+    pick: &Pick,
+    view: &Viewpoint,
+    planes: &mut [Option<f64>; 2],
+) -> Result<(usize, Camera), ShotError> {
+    let scene = prepared.scene();
+    let index = pick.among("camera", &scene.camera_names())?;
+    let posed = (scene.pose(timeline.moment(0)).cameras.into_iter().find(|posed| posed.camera == index))
+        .ok_or(ShotError::Setting("that camera is not placed in the scene"))?;
+    let (own, near, far) = match scene.cameras[index].lens {
+        Lens::Perspective { fov_y_radians, near, far, .. } => (Projection::Perspective { fov_y_radians }, near, far),
+        Lens::Orthographic { height, near, far, .. } => (Projection::Orthographic { height }, near, Some(far)),
+    };
+    let projection = view.projection(own);
+    if projection.is_orthographic() == own.is_orthographic() {
+        *planes = [planes[0].or(Some(near)), planes[1].or(far)];
+    }
+    Ok((posed.node, Camera::from_opengl(posed.world_from_camera, projection)?))
+}
+
+impl crate::scene::Scene {
+    /// The name by which each camera can be picked: its own, or else that of the first node that places it.
+    pub fn camera_names(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self.cameras.iter().map(|camera| camera.name.as_str()).collect();
+        for node in &self.nodes {
+            if let Some(name) = node.camera.and_then(|camera| names.get_mut(camera)).filter(|name| name.is_empty()) {
+                *name = &node.name;
+            }
+        }
+        names
+    }
+}
+
+/// The directions to the right of a model and to its front.
+fn right_and_front(up: DVec3) -> [DVec3; 2] {
+    let right = if up.x.abs() < 0.9 { DVec3::X } else { DVec3::Y }.reject_from_normalized(up).normalize();
+    [right, right.cross(up)]
+}
+
+/// A three-quarter view, turned toward the face of a model that is flat.
+fn flattering_angles(bounds: Option<Bounds>, up: DVec3) -> [f64; 2] {
+    let size = bounds.map_or(DVec3::ONE, |bounds| bounds.max - bounds.min);
+    let [right, front] = right_and_front(up);
+    let [width, depth, height] = [right, front, up].map(|axis| axis.abs().dot(size));
+    let is_thin = |side: f64, others: [f64; 2]| side < 0.15 * others[0].min(others[1]);
+    if is_thin(height, [width, depth]) {
+        [25.0, 45.0]
+    } else if is_thin(depth, [width, height]) {
+        [20.0, 12.0]
+    } else if is_thin(width, [depth, height]) {
+        [70.0, 12.0]
+    } else {
+        [35.0, 22.0]
+    }
+    .map(f64::to_radians)
+}
+
+fn facing_origin(angles: [f64; 2], up: DVec3, projection: Projection) -> Result<Camera, ShotError> {
+    // Right angles come out exact, so that a face seen edge-on covers no pixel.
+    let [azimuth, elevation] =
+        angles.map(|angle| DVec2::from_angle(angle).map(|part| if part.abs() < 1e-15 { 0.0 } else { part }));
+    let [right, front] = right_and_front(up);
+    let outward = front * azimuth.x + right * azimuth.y;
+    let (back, above) = (outward * elevation.x + up * elevation.y, up * elevation.x - outward * elevation.y);
+    Ok(Camera::look_at(back, DVec3::ZERO, above, projection)?)
+}

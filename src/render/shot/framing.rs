@@ -1,0 +1,173 @@
+//! Fits a camera closely around posed vertices.
+//!
+//! A view is bounded by four planes. Each is slid inward until it touches the scene, which takes only the scene's
+//! reach along the plane's normal: one pass over the vertices serves all four, whatever the shape.
+
+use glam::{DMat3, DVec2, DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::Timeline;
+use crate::scene::{Placement, Scene};
+use crate::transform::{Camera, Projection, Viewport};
+
+/// The vertices in one parallel task.
+const CHUNK: usize = 1 << 14;
+
+/// All that a camera must keep in view: every pose of a shot, and every turn if it orbits.
+pub struct Subject<'a> {
+    scene: &'a Scene,
+    timeline: &'a Timeline,
+    size: [u32; 2],
+    fill: f64,
+    /// A point on the axis of an orbit, and its unit direction.
+    spin: Option<(DVec3, DVec3)>,
+}
+
+impl<'a> Subject<'a> {
+    /// `fill` is the share of the picture's width or height to take.
+    pub fn new(scene: &'a Scene, timeline: &'a Timeline, size: [u32; 2], fill: f64) -> Self {
+        Self { scene, timeline, size, fill, spin: None }
+    }
+
+    /// From now on the subject is all that the scene sweeps as it turns about an axis.
+    pub fn spin(&mut self, pivot: DVec3, axis: DVec3) {
+        self.spin = Some((pivot, axis));
+    }
+
+    /// The middle of the tightest box.
+    pub fn middle(&self) -> DVec3 {
+        let reach = self.reach([DVec3::X, DVec3::Y, DVec3::Z, -DVec3::X, -DVec3::Y, -DVec3::Z]);
+        (DVec3::from_slice(&reach) - DVec3::from_slice(&reach[3..])) / 2.0
+    }
+
+    /// Moves a camera, without turning it, as near as shows everything. It faces `target` if there is one, and
+    /// otherwise centres the subject. Also returns the point that it faces.
+    pub fn approach(&self, camera: Camera, target: Option<DVec3>) -> (Camera, DVec3) {
+        let axes @ [x, y, z] = [camera.right(), camera.up(), -camera.forward()];
+        let world_from_view = DMat3::from_cols(x, y, z);
+        let slope = self.slopes(&camera);
+        let (lean_x, lean_y) = (z * slope.x, z * slope.y);
+        let reach = self.reach([x, y, z, -x, -y, -z, x + lean_x, y + lean_y, lean_x - x, lean_y - y]);
+        let (high, low) = (DVec3::from_slice(&reach), -DVec3::from_slice(&reach[3..]));
+        let (high_side, low_side) = (DVec2::from_slice(&reach[6..]), DVec2::from_slice(&reach[8..]));
+        let (middle, span) = ((high + low) / 2.0, (high - low).length());
+        let span = if span > 0.0 { span } else { 1.0 };
+        let aimed = target.map(|target| DVec3::from_array(axes.map(|axis| axis.dot(target))));
+
+        let eye = if camera.projection().is_orthographic() {
+            aimed.unwrap_or(middle).truncate().extend(high.z + span)
+        } else if let Some(aimed) = aimed {
+            let needed = (high_side - aimed.truncate()).max(low_side + aimed.truncate()) / slope;
+            aimed.truncate().extend(needed.max_element().max(high.z + span / 50.0))
+        } else {
+            let back = ((high_side + low_side) / (2.0 * slope)).max_element().max(high.z + span / 50.0);
+            // The axis with room to spare is centred between planes that lean less. Reach is convex in the lean,
+            // so interpolating it can only leave more room.
+            let width = (high - low).truncate();
+            let lean =
+                width / (2.0 * slope * back - (high_side + low_side) + width).max(DVec2::splat(f64::MIN_POSITIVE));
+            (middle.truncate() + lean * ((high_side - low_side) / 2.0 - middle.truncate())).extend(back)
+        };
+        let eye = eye.with_z(aimed.map_or(eye.z, |aimed| eye.z.max(aimed.z + span / 50.0)));
+        let camera = camera.translated(world_from_view * eye - camera.eye());
+        let faced = world_from_view * eye.with_z(middle.z);
+        let on_axis = |(pivot, axis): (DVec3, DVec3)| {
+            let rise = axis.dot(y);
+            if rise.abs() > 1e-3 { pivot + axis * ((faced - pivot).dot(y) / rise) } else { pivot }
+        };
+        (camera, target.or(self.spin.map(on_axis)).unwrap_or(faced))
+    }
+
+    /// The lowest orthographic view that shows everything from a camera.
+    pub fn parallel_view(&self, camera: &Camera) -> Projection {
+        let directions = [camera.right(), camera.up(), -camera.right(), -camera.up()];
+        let reach = self.reach(directions);
+        let [right, top, left, bottom] = std::array::from_fn(|side| reach[side] - directions[side].dot(camera.eye()));
+        let aspect = f64::from(self.size[0]) / f64::from(self.size[1]);
+        let height = 2.0 * top.max(bottom).max(right.max(left) / aspect) / self.fill;
+        Projection::Orthographic { height: if height > 0.0 { height } else { 1.0 } }
+    }
+
+    /// How far the subject may spread across and up, on either side of the axis, for each unit of distance.
+    fn slopes(&self, camera: &Camera) -> DVec2 {
+        let [width, height] = self.size;
+        let corner = |pixel| {
+            let offset = camera.point_at(pixel, 1.0, Viewport::new(width, height)) - camera.eye();
+            DVec2::new(offset.dot(camera.right()), -offset.dot(camera.up()))
+        };
+        let narrower = (-corner(DVec2::ZERO)).min(corner(DVec2::new(width.into(), height.into())));
+        narrower.max(DVec2::splat(1e-9)) * self.fill
+    }
+
+    /// The greatest dot product of any finite point with each direction; zeros if there is no such point.
+    fn reach<const N: usize>(&self, directions: [DVec3; N]) -> [f64; N] {
+        let none = [f64::NEG_INFINITY; N];
+        let greater = |a: [f64; N], b: [f64; N]| std::array::from_fn(|i| if b[i] > a[i] { b[i] } else { a[i] });
+        let of_placement = |placement: &Placement| {
+            let of_points = |points: &[Vec3]| match self.spin {
+                Some(spin) => swept_reach(points, placement, &directions, spin),
+                None => still_reach(points, placement, &directions),
+            };
+            let primitives = placement.geometry(self.scene).primitives.iter();
+            let of_primitive = |positions: &[Vec3]| match positions.len() {
+                ..=CHUNK => of_points(positions),
+                _ => positions.par_chunks(CHUNK).map(of_points).reduce(|| none, greater),
+            };
+            primitives.map(|primitive| of_primitive(&primitive.positions)).fold(none, greater)
+        };
+        let of_pose = |moment| self.scene.pose(moment).placements.par_iter().map(of_placement).reduce(|| none, greater);
+        let reach = self.timeline.moments().map(of_pose).fold(none, greater);
+        // Adding zero makes -0 and 0 alike, since which of them wins depends on how the work was split.
+        if reach.iter().all(|reach| reach.is_finite()) { reach.map(|reach| reach + 0.0) } else { [0.0; N] }
+    }
+}
+
+/// The lanes of the inner loops, which the compiler vectorizes: a whole number of registers that holds any `N`.
+const LANES: usize = 12;
+
+/// The greatest of `weights · (a, b, c)` in each lane.
+fn greatest_sums(terms: impl Iterator<Item = Vec3>, weights: &[Vec3]) -> [f32; LANES] {
+    let [a, b, c]: [[f32; LANES]; 3] =
+        [0, 1, 2].map(|axis| std::array::from_fn(|lane| weights.get(lane).map_or(0.0, |weight| weight[axis])));
+    let mut greatest = [f32::NEG_INFINITY; LANES];
+    for term in terms.filter(|term| (term.x + term.y + term.z).is_finite()) {
+        for lane in 0..LANES {
+            let sum = a[lane] * term.x + b[lane] * term.y + c[lane] * term.z;
+            greatest[lane] = if sum > greatest[lane] { sum } else { greatest[lane] };
+        }
+    }
+    greatest
+}
+
+/// A placement's linear part scaled to about 1, which keeps `f32` in range, and that scale.
+fn unit_linear(placement: &Placement) -> (DMat3, f64) {
+    let linear = DMat3::from_mat4(placement.world_from_local);
+    let scale = linear.abs().to_cols_array().into_iter().fold(f64::MIN_POSITIVE, f64::max);
+    (linear / scale, scale)
+}
+
+/// The directions are taken into the mesh's space, so no point needs transforming.
+fn still_reach<const N: usize>(points: &[Vec3], placement: &Placement, directions: &[DVec3; N]) -> [f64; N] {
+    let ((linear, scale), origin) = (unit_linear(placement), placement.world_from_local.w_axis.truncate());
+    let local = directions.map(|direction| (linear.transpose() * direction).as_vec3());
+    let greatest = greatest_sums(points.iter().copied(), &local);
+    std::array::from_fn(|i| f64::from(greatest[i]) * scale + origin.dot(directions[i]))
+}
+
+/// Each point sweeps a circle, whose reach follows from its height along the axis and its radius.
+fn swept_reach<const N: usize>(
+    points: &[Vec3],
+    placement: &Placement,
+    directions: &[DVec3; N],
+    (pivot, axis): (DVec3, DVec3),
+) -> [f64; N] {
+    let scale = unit_linear(placement).1;
+    let circle = |point: &Vec3| {
+        let offset = (placement.world_from_local.transform_point3(point.as_dvec3()) - pivot) * (1.0 / scale);
+        DVec3::new(offset.dot(axis), offset.cross(axis).length(), 0.0).as_vec3()
+    };
+    let weights =
+        directions.map(|direction| DVec3::new(direction.dot(axis), direction.cross(axis).length(), 0.0).as_vec3());
+    let greatest = greatest_sums(points.iter().map(circle), &weights);
+    std::array::from_fn(|i| f64::from(greatest[i]) * scale + pivot.dot(directions[i]))
+}

@@ -1,0 +1,196 @@
+//! Everything that decides the pictures of a scene, as plain data.
+
+use std::convert::Infallible;
+use std::fmt;
+use std::str::FromStr;
+
+use glam::DVec3;
+
+use super::ShotError;
+use crate::render::{Look, Raster};
+use crate::transform::{Camera, Projection};
+
+/// Everything that decides the pictures of a scene. The default is a closely framed three-quarter view.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    /// The picture's size and antialiasing.
+    pub raster: Raster,
+    /// The camera.
+    pub viewpoint: Viewpoint,
+    /// Lighting and colours. A [`Shot`](super::Shot) takes the look's `up` from the viewpoint.
+    pub look: Look,
+    /// What changes from frame to frame.
+    pub motion: Motion,
+}
+
+/// How the camera is chosen. Whatever is left out is fitted to the scene.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Viewpoint {
+    /// Where the camera stands.
+    pub vantage: Vantage,
+    /// The point that it faces, and that an orbit turns about.
+    pub target: Option<DVec3>,
+    /// The upward direction, in place of the scene's.
+    pub up: Option<DVec3>,
+    /// The projection, in place of the vantage's own.
+    pub optics: Option<Optics>,
+    /// The distance of the near plane.
+    pub near: Option<f64>,
+    /// The distance of the far plane.
+    pub far: Option<f64>,
+}
+
+/// Where a camera stands.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Vantage {
+    /// In a direction from the scene, as near as shows all of it. An angle that is left out suits the scene's shape.
+    Around {
+        /// Counter-clockwise from the front, as seen from above. The front is +Z when Y is up, and -Y when Z is.
+        azimuth_radians: Option<f64>,
+        /// Above the horizon.
+        elevation_radians: Option<f64>,
+    },
+    /// At a point, facing the target or else the middle of the scene.
+    Eye(DVec3),
+    /// One of the scene's own cameras, which moves with its animation.
+    File(Pick),
+    /// Exactly as this camera does. Its clip planes are replaced by the viewpoint's.
+    Camera(Camera),
+}
+
+impl Default for Vantage {
+    fn default() -> Self {
+        Self::Around { azimuth_radians: None, elevation_radians: None }
+    }
+}
+
+/// The usual directions from which to look at a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum NamedView {
+    /// From the front, the right and above, with the three axes equally foreshortened.
+    Iso,
+    Front,
+    Back,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+impl NamedView {
+    /// The azimuth and the elevation, in radians.
+    pub fn angles(self) -> [f64; 2] {
+        match self {
+            Self::Iso => [45.0, 35.264_389_682_754_654],
+            Self::Front => [0.0, 0.0],
+            Self::Back => [180.0, 0.0],
+            Self::Left => [-90.0, 0.0],
+            Self::Right => [90.0, 0.0],
+            Self::Top => [0.0, 90.0],
+            Self::Bottom => [0.0, -90.0],
+        }
+        .map(f64::to_radians)
+    }
+}
+
+impl From<NamedView> for Vantage {
+    fn from(view: NamedView) -> Self {
+        let [azimuth_radians, elevation_radians] = view.angles().map(Some);
+        Self::Around { azimuth_radians, elevation_radians }
+    }
+}
+
+/// How a camera projects.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Optics {
+    /// Just so.
+    Exact(Projection),
+    /// Parallel rays, in a view as high as the scene needs.
+    FittedOrthographic,
+}
+
+/// One of a scene's cameras or animations: a number from 0, or a name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pick(String);
+
+impl Pick {
+    /// The index among `names`. A number that is in range outranks a name that reads as a number.
+    pub(super) fn among(&self, what: &'static str, names: &[&str]) -> Result<usize, ShotError> {
+        let numbered = self.0.parse().ok().filter(|&index| index < names.len());
+        numbered.or_else(|| names.iter().position(|&name| name == self.0)).ok_or_else(|| {
+            let listed = names.iter().enumerate().take(20).map(|(index, name)| format!("{index} {name:?}"));
+            let choices = if names.is_empty() { "none".into() } else { listed.collect::<Vec<_>>().join(", ") };
+            ShotError::NotFound { what, wanted: self.0.clone(), choices }
+        })
+    }
+}
+
+impl From<usize> for Pick {
+    fn from(index: usize) -> Self {
+        Self(index.to_string())
+    }
+}
+
+impl From<&str> for Pick {
+    fn from(name: &str) -> Self {
+        Self(name.into())
+    }
+}
+
+impl FromStr for Pick {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(text.into())
+    }
+}
+
+impl fmt::Display for Pick {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// What changes from frame to frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Motion {
+    /// How many frames there are. `None` plays the animation to its end, and is 1 if there is no animation.
+    pub frames: Option<u32>,
+    /// Frame `i` of `n` turns the camera by `i / n` of this about the up axis through the target,
+    /// counter-clockwise as seen from above.
+    pub orbit_radians: f64,
+    /// The animation to play. Without it or a start time, the scene is at rest.
+    pub animation: Option<Pick>,
+    /// The animation's time in the first frame. Alone, it picks the first animation.
+    pub start_seconds: Option<f64>,
+    /// Frames a second.
+    pub fps: f64,
+}
+
+impl Motion {
+    /// The most frames in a shot.
+    pub const MOST_FRAMES: u32 = 1_000_000;
+}
+
+impl Default for Motion {
+    fn default() -> Self {
+        Self { frames: Some(1), orbit_radians: 0.0, animation: None, start_seconds: None, fps: 25.0 }
+    }
+}
+
+impl Settings {
+    /// Finds the faults that need no scene, so that they can be reported before one is loaded.
+    pub fn check(&self) -> Result<(), ShotError> {
+        let Motion { frames, orbit_radians, start_seconds, fps, .. } = self.motion;
+        let rule = |holds: bool, message| if holds { Ok(()) } else { Err(ShotError::Setting(message)) };
+        rule((1..=Motion::MOST_FRAMES).contains(&frames.unwrap_or(1)), "there must be from 1 to 1000000 frames")?;
+        rule(
+            orbit_radians.is_finite() && start_seconds.is_none_or(f64::is_finite),
+            "the orbit and time must be finite",
+        )?;
+        rule((0.1..=1000.0).contains(&fps), "there must be from 0.1 to 1000 frames a second")?;
+        self.raster.check()?;
+        self.viewpoint.check()
+    }
+}
