@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::geometry::corner_elements;
 use super::{Draw, PipelineError, Topology};
-use crate::simd::Row;
 use crate::simd::levels::Baseline;
+use crate::simd::{Row, prefetch};
 
 pub(super) const CLUSTER_SIZE: usize = 64;
 /// Smaller sorts stay on one thread.
@@ -36,6 +36,8 @@ pub struct Clusters {
     corners: usize,
     indices: Vec<u32>,
     original_numbers: Vec<u32>,
+    /// One for each 16 clusters, like the bounds.
+    sharing: Vec<Sharing>,
     pub(super) bounds: Vec<Bounds>,
     /// The greatest magnitude of each coordinate, which bounds rounding errors.
     pub(super) reach: Vec3,
@@ -69,7 +71,12 @@ impl Clusters {
             lanes.map(|(centre, half)| centre.abs() + half).fold(0.0, f32::max)
         }));
         let has_cones = bounds.iter().flat_map(|block| block.thinness.floats()).any(|thinness| thinness.is_finite());
-        Ok(Self { corners, indices, original_numbers, bounds, reach, has_cones })
+        let sharing = indices
+            .par_chunks(16 * CLUSTER_SIZE * corners)
+            .with_min_len(4)
+            .map(|block| Sharing::new(block, corners))
+            .collect();
+        Ok(Self { corners, indices, original_numbers, sharing, bounds, reach, has_cones })
     }
 
     pub(super) fn check(&self, topology: Topology, primitives: u32) -> Result<(), PipelineError> {
@@ -89,8 +96,86 @@ impl Clusters {
         &self.indices
     }
 
+    /// A cluster's distinct vertices and the way its triangles use them, if it has enough of them to gain by it.
+    #[inline(always)]
+    pub(super) fn shared_vertices(&self, cluster: usize) -> Option<SharedVertices<'_>> {
+        let (sharing, cluster) = (&self.sharing[cluster / 16], cluster % 16);
+        let indices = &sharing.indices[usize::from(sharing.starts[cluster])..usize::from(sharing.starts[cluster + 1])];
+        let corners = sharing.corners.get(CLUSTER_SIZE / 16 * cluster..).filter(|_| !indices.is_empty())?;
+        Some(SharedVertices { indices, corners: &corners[..corners.len().min(CLUSTER_SIZE / 16)] })
+    }
+
+    /// Asks for what a cluster's assembly reads first.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, cluster: usize) {
+        prefetch(&self.sharing[cluster / 16].spread[cluster % 16]);
+        match self.shared_vertices(cluster) {
+            Some(SharedVertices { indices, corners }) => {
+                indices.iter().for_each(|row| prefetch(row));
+                corners.iter().for_each(|block| prefetch(&block[2]));
+            }
+            None => {
+                let first = self.indices.as_ptr().wrapping_add(cluster * CLUSTER_SIZE * self.corners);
+                (0..=CLUSTER_SIZE / 16 * self.corners).for_each(|line| prefetch(first.wrapping_add(16 * line)));
+            }
+        }
+    }
+
+    /// Sixteen of a cluster's vertices, spread over all the memory that it reads.
+    #[inline(always)]
+    pub(super) fn some_vertices(&self, cluster: usize) -> &Row {
+        &self.sharing[cluster / 16].spread[cluster % 16]
+    }
+
     pub(super) fn original_number(&self, number: u32) -> u32 {
         self.original_numbers[number as usize]
+    }
+}
+
+pub(super) struct SharedVertices<'a> {
+    pub indices: &'a [Row],
+    /// For each block of triangles and each corner, the place of its vertex after a [`transpose`](crate::simd::transpose).
+    pub corners: &'a [[[u8; 16]; 3]],
+}
+
+/// How the triangles of 16 clusters share vertices.
+#[derive(Clone, Debug, Default)]
+struct Sharing {
+    /// Where each cluster's rows of indices start.
+    starts: [u8; 17],
+    indices: Vec<Row>,
+    corners: Vec<[[u8; 16]; 3]>,
+    spread: Vec<Row>,
+}
+
+impl Sharing {
+    fn new(block: &[u32], corners: usize) -> Self {
+        let (mut sharing, mut distinct) = (Self::default(), Vec::new());
+        for (number, cluster) in block.chunks(CLUSTER_SIZE * corners).enumerate() {
+            cluster.clone_into(&mut distinct);
+            distinct.sort_unstable();
+            distinct.dedup();
+            sharing.spread.push(Row(std::array::from_fn(|lane| distinct[(distinct.len() - 1) * lane / 15] as i32)));
+            // A few triangles are better off sharing their lanes with other instances.
+            if corners == 3 && cluster.len() >= 3 * 8 {
+                let or_last = |values: &[u32], index: usize| values[index.min(values.len() - 1)];
+                sharing
+                    .indices
+                    .extend(distinct.chunks(16).map(|row| Row(std::array::from_fn(|lane| or_last(row, lane) as i32))));
+                sharing.corners.extend(cluster.chunks(3 * 16).map(|triangles| {
+                    [0, 1, 2].map(|corner| {
+                        std::array::from_fn(|lane| {
+                            let place =
+                                distinct.partition_point(|&vertex| vertex < or_last(triangles, 3 * lane + corner));
+                            (place / 16 * 16 + place % 4 * 4 + place / 4 % 4) as u8
+                        })
+                    })
+                }));
+            }
+            sharing.starts[number + 1..].fill(sharing.indices.len() as u8);
+        }
+        sharing.indices.shrink_to_fit();
+        sharing
     }
 }
 

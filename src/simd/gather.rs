@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
-use super::block::{Block, Row, parts, transpose, transpose_quads};
+use super::block::{Block, Row, parts, parts_mut, transpose, transpose_quads};
 use super::isa::{self, Ints, Isa};
 use super::{I32, Lanes};
 
@@ -144,30 +144,85 @@ unsafe fn quad_within<L: Lanes>(table: &[u32], span: usize, index: &[Row], offse
     [I32(x), I32(y), I32(z), I32(w)]
 }
 
-/// The first `count` of four words at each lane's word index, right up to the table's end.
+/// Where some words lie in each element of a table.
+#[derive(Clone, Copy)]
+pub struct Field {
+    /// The words in an element, those before the field, and those in it, which are at most 16.
+    pub stride: usize,
+    pub offset: usize,
+    pub words: usize,
+}
+
+/// A field of each lane's element. An unsigned index past the last element goes to `out_of_range`, and gives zeros.
 #[inline(always)]
-pub fn gather_words<L: Lanes>(table: &[u32], index: I32<L>, count: usize) -> [I32<L>; 4] {
-    let mut padded = [0; 4];
-    let table = if table.len() >= 4 { table } else { pad(table, &mut padded) };
-    // A load that would pass the end starts early instead, and its words slide into place.
-    let early = index - index.min_unsigned(last_start(table.len(), 4));
-    let mut words = Gather::new(table, index, 4).quad(0);
-    for slide in 0..4 - count {
-        let late = early.gt(slide as i32);
-        words = [
-            late.select(words[1], words[0]),
-            late.select(words[2], words[1]),
-            late.select(words[3], words[2]),
-            words[3],
-        ];
+pub fn gather_field<L: Lanes>(
+    table: &[u32],
+    field: Field,
+    index: I32<L>,
+    out_of_range: &dyn Fn(u32),
+) -> [[I32<L>; 4]; 4] {
+    let (quads, mut values) = (field.words.div_ceil(4), [[I32::splat(0); 4]; 4]);
+    // Whole quads are loaded, which the last elements may have no room for.
+    let room = table.len().min(u32::MAX as usize).checked_sub(field.offset + 4 * quads);
+    let last_with_room = (room.unwrap_or(0) / field.stride) as u32;
+    macro_rules! each_quad {
+        ($quad:ident => $load:expr) => {
+            each_quad!($quad => $load, 0 1 2 3)
+        };
+        ($quad:ident => $load:expr, $($number:literal)*) => {$(
+            if $number < quads {
+                let $quad = $number;
+                values[$number] = $load;
+            }
+        )*};
+    }
+    if room.is_some() && index.min_unsigned(last_with_room).eq(index).all() {
+        let first = (index * field.stride as i32).to_rows();
+        // SAFETY: every index was just found to leave room for the field's quads.
+        each_quad!(quad => unsafe { quad_within(table, field.offset + 4 * quads, parts(&first), field.offset + 4 * quad) });
+    } else {
+        let words = gather_slowly::<L>(table, field, parts(&index.to_rows()), out_of_range);
+        let words: &[[L::Each<Row>; 4]] = words.as_chunks().0;
+        each_quad!(quad => {
+            let [x, y, z, w] = &words[quad];
+            [I32::load(parts(x)), I32::load(parts(y)), I32::load(parts(z)), I32::load(parts(w))]
+        });
+    }
+    values
+}
+
+#[cold]
+#[inline(never)]
+fn gather_slowly<L: Lanes>(
+    table: &[u32],
+    field: Field,
+    index: &[u32],
+    out_of_range: &dyn Fn(u32),
+) -> ArrayVec<L::Each<Row>, 16> {
+    let mut words: ArrayVec<L::Each<Row>, 16> =
+        (0..field.words.next_multiple_of(4)).map(|_| bytemuck::Zeroable::zeroed()).collect();
+    for (lane, &index) in index.iter().enumerate() {
+        match table
+            .get((index as usize).saturating_mul(field.stride)..)
+            .and_then(|rest| rest.get(field.offset..field.offset + field.words))
+        {
+            Some(element) => words.iter_mut().zip(element).for_each(|(word, &value)| parts_mut(word)[lane] = value),
+            None => out_of_range(index),
+        }
     }
     words
 }
 
-#[cold]
-fn pad<'a>(table: &[u32], padded: &'a mut [u32; 4]) -> &'a [u32] {
-    padded[..table.len()].copy_from_slice(table);
-    padded
+/// Four words for each lane, from a table that bytes can index without a check.
+#[inline(always)]
+pub fn gather_by_bytes<B: Block>(table: &[Row; 64], index: &[u8; 16]) -> [I32<B>; 4] {
+    let table: &[[i32; 4]; 256] = bytemuck::cast_ref(table);
+    macro_rules! quads {
+        ($($lane:literal),*) => {
+            I32(isa::from_quads([$(i32x4::load_array_ref(B::Isa::TOKEN, &table[usize::from(index[$lane])])),*]))
+        };
+    }
+    transpose([quads!(0, 4, 8, 12), quads!(1, 5, 9, 13), quads!(2, 6, 10, 14), quads!(3, 7, 11, 15)])
 }
 
 /// Writes four words for each lane at its unsigned word index. One that would pass the table's end is moved back.

@@ -1,20 +1,21 @@
 //! Turns numbered primitives into triangles on the sub-pixel grid: positions, clipping, snapping and culling.
 //!
-//! Each corner is transformed on its own, with no cache of shared vertices. At 16 lanes that costs a few cycles a
-//! triangle, and it leaves nothing to store.
+//! A cluster's triangles share their transformed vertices. Elsewhere each corner is transformed on its own, which at
+//! 16 lanes costs less than looking for repeats.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::queue::{Queue, Triangles, doubled_area};
+use super::queue::{Queue, Source, Triangles, doubled_area};
 use super::screen::{Lattice, Rect};
 use super::vertices::{BLOCKS, clip_position, find_corners};
 use super::{clip, expand};
 use crate::pipeline::call::Call;
+use crate::pipeline::clusters::{CLUSTER_SIZE, SharedVertices};
 use crate::pipeline::schedule::Context;
-use crate::pipeline::shader::{ClipCorners, Corners};
+use crate::pipeline::shader::{Positions, Vertices};
 use crate::pipeline::tile::id;
 use crate::pipeline::{Cull, Winding};
-use crate::simd::{Block, I32, Mask, Row, dispatch, out_of_line};
+use crate::simd::{Block, F32, I32, Mask, Row, dispatch, gather_by_bytes, out_of_line, transpose};
 
 /// The numbers of up to 64 primitives.
 #[derive(Clone, Copy)]
@@ -40,8 +41,10 @@ pub struct Target<'a> {
 struct Blocks {
     numbers: [Row; BLOCKS],
     instances: [Row; BLOCKS],
-    corners: [Corners; BLOCKS],
-    positions: [ClipCorners; BLOCKS],
+    corners: [Row; 3 * BLOCKS],
+    positions: [Positions; 3 * BLOCKS],
+    /// A cluster's vertices on the screen, as x, y, depth and index, in the places that its corners name.
+    shared: [Row; 64],
 }
 
 /// Gathers the primitives of one draw into blocks, in which small instances share lanes.
@@ -54,6 +57,8 @@ pub struct Assembler {
     pub call: usize,
     pub rect: Rect,
     pub queue: Queue,
+    /// Some vertices that will be fed soon.
+    pub soon: Option<Row>,
 }
 
 impl Default for Assembler {
@@ -65,6 +70,7 @@ impl Default for Assembler {
             call: 0,
             rect: Rect::default(),
             queue: Queue::default(),
+            soon: None,
         }
     }
 }
@@ -110,29 +116,105 @@ impl Assembler {
     }
 
     #[inline(always)]
-    fn assemble<B: Block>(&mut self, context: &Context) {
-        let (call, used) = (&context.calls[self.call], std::mem::take(&mut self.used).min(BLOCKS));
-        let target = Target { call, lattice: context.lattice, rect: self.rect, tag: id::tag_of_call(self.call) };
-        let Blocks { numbers, instances, corners, positions } = &mut *self.blocks;
-        for block in 0..used {
-            corners[block] = find_corners::<B>(call, numbers[block].int(), instances[block].int());
+    fn target<'a>(&self, context: &Context<'a>) -> Target<'a> {
+        Target {
+            call: &context.calls[self.call],
+            lattice: context.lattice,
+            rect: self.rect,
+            tag: id::tag_of_call(self.call),
         }
-        let count = call.topology.corners();
-        call.program.positions(B::SET, &corners[..used], count, &context.fault, positions);
+    }
+
+    #[inline(always)]
+    fn assemble<B: Block>(&mut self, context: &Context) {
+        let (target, used) = (self.target(context), std::mem::take(&mut self.used).min(BLOCKS));
+        let (Blocks { numbers, instances, corners, positions, .. }, count) =
+            (&mut *self.blocks, target.call.topology.corners());
         for block in 0..used {
-            let primitives =
-                Primitives { numbers: &numbers[block], instances: &instances[block], count: self.filled[block] };
+            find_corners::<B>(target.call, numbers[block].int(), &mut corners[count * block..][..count]);
+        }
+        let (indices, soon) = (&corners[..count * used], self.soon.as_ref());
+        let vertices = Vertices { indices, instances, rows_per_instance: count, soon, fault: &context.fault };
+        target.call.program.positions(B::SET, &vertices, positions);
+        for block in 0..used {
+            let (corners, positions) = (&corners[count * block..][..count], &mut positions[count * block..][..count]);
+            let primitives = Primitives {
+                corners,
+                numbers: &numbers[block],
+                instances: &instances[block],
+                count: self.filled[block],
+            };
             match count {
-                3 => triangles::<B>(&target, &primitives, &positions[block], &mut self.queue),
-                2 => expand::lines(B::SET, &target, &primitives, &mut positions[block], &mut self.queue),
-                _ => expand::points(B::SET, &target, &primitives, &positions[block], &mut self.queue),
+                3 => triangles::<B>(&target, &primitives, positions, &mut self.queue),
+                2 => expand::lines(B::SET, &target, &primitives, positions, &mut self.queue),
+                _ => expand::points(B::SET, &target, &primitives, positions, &mut self.queue),
             }
         }
+    }
+
+    /// Adds the `count` primitives of a cluster, or of its like in a draw that has none.
+    #[inline(always)]
+    pub fn feed_cluster<B: Block>(&mut self, context: &Context, instance: u32, cluster: usize, count: usize) {
+        let shared = context.calls[self.call].clusters.and_then(|clusters| clusters.shared_vertices(cluster));
+        if !shared
+            .is_some_and(|shared| out_of_line!(B, self.assemble_shared::<B>(context, instance, cluster, count, shared)))
+        {
+            self.feed::<B>(context, instance, Numbers::From((cluster * CLUSTER_SIZE) as u32), count);
+        }
+    }
+
+    /// Queues a cluster's triangles at once, unless it needs clipping. Only draws that reorder have clusters.
+    #[inline(always)]
+    fn assemble_shared<B: Block>(
+        &mut self,
+        context: &Context,
+        instance: u32,
+        cluster: usize,
+        count: usize,
+        shared: SharedVertices,
+    ) -> bool {
+        let (target, instance) = (self.target(context), I32::<B>::splat(instance as i32));
+        let (Blocks { positions, shared: projected, .. }, indices) = (&mut *self.blocks, shared.indices);
+        let (instances, soon) = (&[instance.row()], self.soon.as_ref());
+        let vertices = Vertices { indices, instances, rows_per_instance: indices.len(), soon, fault: &context.fault };
+        target.call.program.positions(B::SET, &vertices, positions);
+        let (screen, mut inside) = (target.call.screen, Mask::splat(true));
+        for ((position, index), rows) in positions.iter().zip(indices).zip(projected.as_chunks_mut().0) {
+            let vertex = screen.project::<B>(clip_position(position));
+            let [a, b, c, d] = transpose([vertex.x, vertex.y, vertex.depth.to_bits(), index.int()]);
+            (*rows, inside) = ([a.row(), b.row(), c.row(), d.row()], inside & vertex.inside);
+        }
+        if !inside.all() {
+            return false;
+        }
+        for (block, [a, b, c]) in shared.corners.iter().enumerate() {
+            let (a, b, c) = (
+                gather_by_bytes::<B>(projected, a),
+                gather_by_bytes::<B>(projected, b),
+                gather_by_bytes::<B>(projected, c),
+            );
+            let lane = Row::LANES.int() + 16 * block as i32;
+            let mut triangles = Triangles {
+                x: [a[0], b[0], c[0]],
+                y: [a[1], b[1], c[1]],
+                depth: [F32::from_bits(a[2]), F32::from_bits(b[2]), F32::from_bits(c[2])],
+                source: Source {
+                    vertices: [a[3], b[3], c[3]],
+                    instance,
+                    number: lane + (cluster * CLUSTER_SIZE) as i32,
+                },
+                tag: I32::splat(target.tag),
+            };
+            let kept = target.cull(&mut triangles) & lane.lt(count as i32);
+            target.enqueue(&triangles, kept, &mut self.queue);
+        }
+        true
     }
 }
 
 /// One block of primitives, in its first `count` lanes.
 pub struct Primitives<'a> {
+    pub corners: &'a [Row],
     pub numbers: &'a Row,
     pub instances: &'a Row,
     pub count: usize,
@@ -142,6 +224,16 @@ impl Primitives<'_> {
     #[inline(always)]
     pub fn live<B: Block>(&self) -> Mask<B> {
         Row::LANES.int().lt(self.count as i32)
+    }
+
+    #[inline(always)]
+    pub fn source<B: Block>(&self) -> Source<B> {
+        let (corners, last) = (self.corners, self.corners.len() - 1);
+        Source {
+            vertices: [corners[0].int(), corners[last.min(1)].int(), corners[last].int()],
+            instance: self.instances.int(),
+            number: self.numbers.int(),
+        }
     }
 }
 
@@ -158,6 +250,13 @@ impl Target<'_> {
         }
     }
 
+    /// The same for triangles as they were snapped. Those with no area go too.
+    #[inline(always)]
+    fn cull<B: Block>(&self, triangles: &mut Triangles<B>) -> Mask<B> {
+        let area = doubled_area(triangles.x, triangles.y);
+        self.face(triangles, area.gt(0.0)) & !area.eq(0.0)
+    }
+
     /// Queues the chosen triangles whose boxes hold a sample.
     #[inline(always)]
     pub fn enqueue<B: Block>(&self, triangles: &Triangles<B>, chosen: Mask<B>, queue: &mut Queue) {
@@ -169,15 +268,14 @@ impl Target<'_> {
 }
 
 #[inline(always)]
-fn triangles<B: Block>(target: &Target, primitives: &Primitives, positions: &ClipCorners, queue: &mut Queue) {
+fn triangles<B: Block>(target: &Target, primitives: &Primitives, positions: &[Positions], queue: &mut Queue) {
     let screen = &target.call.screen;
     let a = screen.project::<B>(clip_position(&positions[0]));
     let b = screen.project(clip_position(&positions[1]));
     let c = screen.project(clip_position(&positions[2]));
     let (live, whole) = (primitives.live(), a.inside & b.inside & c.inside);
-    let mut triangles = Triangles::new([a, b, c], primitives.numbers.int(), primitives.instances.int(), I32::splat(0));
-    let area = doubled_area(triangles.x, triangles.y);
-    let kept = target.face(&mut triangles, area.gt(0.0)) & !area.eq(0.0) & live & whole;
+    let mut triangles = Triangles::new([a, b, c], primitives.source(), target.tag);
+    let kept = target.cull(&mut triangles) & live & whole;
     if (live & !whole).any() {
         let (triangles, cut) = (triangles, live & !whole);
         out_of_line!(B, clip::triangles(target, &triangles, kept, cut, positions, queue));

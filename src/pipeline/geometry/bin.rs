@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::assemble::{Assembler, Numbers};
+use super::assemble::Assembler;
 use super::cull::{DEPTH_SLACK, View};
 use super::screen::{Lattice, Rect, SUBPIXEL_BITS, Span};
 use super::tiling::Tiling;
@@ -192,8 +192,7 @@ impl Binner {
 
     #[inline(always)]
     fn loosen<B: Block>(&mut self, context: &Context, instance: u32, cluster: usize) {
-        let (first, count) = self.primitives(context, cluster);
-        self.assembler.feed::<B>(context, instance, Numbers::From(first), count);
+        self.assembler.feed_cluster::<B>(context, instance, cluster, self.primitives(context, cluster).1);
         if self.assembler.queue.is_full() {
             self.drain(context);
         }
@@ -205,7 +204,7 @@ impl Binner {
             let (triangles, live) = self.assembler.queue.block::<B>(block);
             let span = triangles.span(context.lattice, self.assembler.rect);
             let boxes = Boxes::new(span, triangles.nearest() * DEPTH_SLACK, context.lattice);
-            let (numbers, instances) = (triangles.number.row(), triangles.instance.row());
+            let (numbers, instances) = (triangles.source.number.row(), triangles.source.instance.row());
             for lane in bits_of(live.bits()) {
                 let [left, top, right, bottom] = boxes.tiles(lane, context.tiling);
                 let outline = (right > left && bottom > top).then(|| Outline::new(self.assembler.queue.triangle(16 * block + lane).0));

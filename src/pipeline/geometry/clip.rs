@@ -6,10 +6,10 @@
 use glam::{DVec3, DVec4, Vec4Swizzles};
 
 use super::assemble::Target;
-use super::queue::{Queue, Triangles, doubled_area};
+use super::queue::{Queue, Source, Triangles, doubled_area};
 use super::screen::{CLIP_BAND, Projected, Screen};
 use super::vertices::clip_position;
-use crate::pipeline::shader::ClipCorners;
+use crate::pipeline::shader::Positions;
 use crate::simd::{Block, F32, I32, Mask, Row, Widen, bits_of};
 
 /// Each of six planes can add one corner to a triangle.
@@ -46,7 +46,7 @@ fn crossing(plane: DVec4, inside: DVec4, outside: DVec4) -> DVec4 {
 }
 
 /// Clips one lane's line in place. Returns whether any of it is left.
-pub fn line(screen: &Screen, positions: &mut ClipCorners, lane: usize) -> bool {
+pub fn line(screen: &Screen, positions: &mut [Positions], lane: usize) -> bool {
     let mut ends = [corner(&positions[0], lane), corner(&positions[1], lane)];
     if !(ends[0].is_finite() && ends[1].is_finite()) {
         return false;
@@ -71,8 +71,8 @@ struct Polygon {
     clockwise: bool,
 }
 
-fn polygon(screen: &Screen, positions: &ClipCorners, lane: usize) -> Option<Polygon> {
-    let triangle = positions.each_ref().map(|rows| corner(rows, lane));
+fn polygon(screen: &Screen, positions: &[Positions], lane: usize) -> Option<Polygon> {
+    let triangle = [0, 1, 2].map(|index| corner(&positions[index], lane));
     let [a, b, c]: [DVec3; 3] = triangle.map(|corner| corner.xyw());
     let volume = a.dot(b.cross(c));
     if volume == 0.0 || !triangle.iter().all(|corner| corner.is_finite()) {
@@ -106,7 +106,7 @@ fn polygon(screen: &Screen, positions: &ClipCorners, lane: usize) -> Option<Poly
 
 /// The lanes whose corners all lie beyond one side of the view.
 #[inline(always)]
-fn out_of_view<B: Block>(positions: &ClipCorners) -> Mask<B> {
+fn out_of_view<B: Block>(positions: &[Positions]) -> Mask<B> {
     let mut beyond = [Mask::splat(true); 6];
     for rows in positions {
         let at = clip_position::<B>(rows);
@@ -125,7 +125,7 @@ pub fn triangles<B: Block>(
     block: &Triangles<B>,
     kept: Mask<B>,
     cut: Mask<B>,
-    positions: &ClipCorners,
+    positions: &[Positions],
     queue: &mut Queue,
 ) {
     let mut waiting = kept;
@@ -135,9 +135,8 @@ pub fn triangles<B: Block>(
         target.enqueue(block, waiting & earlier, queue);
         waiting &= !earlier;
 
-        let (mut pieces, sound) = fan::<B>(&polygon, &target.call.screen);
-        (pieces.number, pieces.instance) =
-            (block.number.permute((lane as i32).wide()), block.instance.permute((lane as i32).wide()));
+        let (mut pieces, sound) =
+            fan::<B>(&polygon, &target.call.screen, block.source.permute(I32::splat(lane as i32)));
         let kept = target.face(&mut pieces, polygon.clockwise.wide());
         target.enqueue(&pieces, kept & sound, queue);
     }
@@ -146,7 +145,7 @@ pub fn triangles<B: Block>(
 
 /// A polygon's triangles, and which lanes hold one.
 #[inline(always)]
-fn fan<B: Block>(polygon: &Polygon, screen: &Screen) -> (Triangles<B>, Mask<B>) {
+fn fan<B: Block>(polygon: &Polygon, screen: &Screen, source: Source<B>) -> (Triangles<B>, Mask<B>) {
     let (corners, count) = (screen.project_clipped::<B>(clip_position(&polygon.corners)), polygon.count as i32);
     let (lane, zero) = (Row::LANES.int::<B>(), I32::splat(0));
     let live = lane.lt(count - 2) & (corners.inside | lane.ge(count)).all();
@@ -158,7 +157,7 @@ fn fan<B: Block>(polygon: &Polygon, screen: &Screen) -> (Triangles<B>, Mask<B>) 
             pick(&corners, lane + apex + 1, count),
             pick(&corners, lane + apex + 2, count),
         ];
-        let pieces = Triangles::new(pieces, zero, zero, zero);
+        let pieces = Triangles::new(pieces, source, 0);
         let area = doubled_area(pieces.x, pieces.y) * if polygon.clockwise { 1.0 } else { -1.0 };
         apex += 1;
         if apex == count || !(live & area.lt(0.0)).any() {

@@ -5,8 +5,8 @@ use super::clip;
 use super::queue::{Queue, Triangles, doubled_area};
 use super::screen::{Projected, SUBPIXEL_BITS, snap};
 use super::vertices::clip_position;
-use crate::pipeline::shader::ClipCorners;
-use crate::simd::{Block, F32, I32, InstructionSet, Mask, Widen, bits_of, dispatch};
+use crate::pipeline::shader::Positions;
+use crate::simd::{Block, F32, I32, InstructionSet, Mask, Row, Widen, bits_of, dispatch};
 
 const PIXEL: i32 = 1 << SUBPIXEL_BITS;
 const HALF: i32 = PIXEL / 2;
@@ -15,7 +15,7 @@ pub fn points(
     set: InstructionSet,
     target: &Target,
     primitives: &Primitives,
-    positions: &ClipCorners,
+    positions: &[Positions],
     queue: &mut Queue,
 ) {
     dispatch!(set, B => {
@@ -25,7 +25,7 @@ pub fn points(
             // The square holds just one pixel's centre, and so does this one small triangle.
             let corner = Projected { x: ((centre.x - 1) & -PIXEL) + HALF / 2, y: ((centre.y - 1) & -PIXEL) + HALF / 2, ..centre };
             let corners = [corner, moved(corner, (3 * HALF / 2).wide(), 0.wide()), moved(corner, 0.wide(), (3 * HALF / 2).wide())];
-            let triangles = Triangles::new(corners, primitives.numbers.int(), primitives.instances.int(), target.tag.wide());
+            let triangles = Triangles::new(corners, primitives.source(), target.tag);
             target.enqueue(&triangles, live, queue);
         } else {
             let (half, zero) = (I32::splat((size * HALF as f32 + 0.5) as i32), I32::splat(0));
@@ -38,7 +38,7 @@ pub fn lines(
     set: InstructionSet,
     target: &Target,
     primitives: &Primitives,
-    positions: &mut ClipCorners,
+    positions: &mut [Positions],
     queue: &mut Queue,
 ) {
     dispatch!(set, B => {
@@ -107,18 +107,15 @@ fn enqueue_bands<B: Block>(
     let (start, finish) = (moved(ends[0], -right, -down), moved(ends[1], right, down));
     let sides = [moved(ends[0], right, down), moved(ends[1], -right, -down)];
     let corners = [interleave(start, start), interleave(sides[0], sides[1]), interleave(finish, finish)];
-    let (numbers, instances) = (primitives.numbers.int::<B>(), primitives.instances.int::<B>());
     let live = live.select(I32::splat(1), I32::splat(0));
-    let (numbers, instances, live) =
-        (numbers.interleave(numbers), instances.interleave(instances), live.interleave(live));
     for half in 0..2 {
+        let lane = (Row::LANES.int() >> 1) + 8 * half as i32;
         let triangles = Triangles::new(
             [corners[0][half], corners[1][half], corners[2][half]],
-            numbers[half],
-            instances[half],
-            target.tag.wide(),
+            primitives.source().permute(lane),
+            target.tag,
         );
-        target.enqueue(&triangles, live[half].eq(1) & !doubled_area(triangles.x, triangles.y).eq(0.0), queue);
+        target.enqueue(&triangles, live.permute(lane).eq(1) & !doubled_area(triangles.x, triangles.y).eq(0.0), queue);
     }
 }
 

@@ -14,9 +14,9 @@ mod tiling;
 mod vertices;
 
 pub use assemble::{Assembler, Numbers};
-pub use bin::{Binner, Item};
+pub use bin::{Bin, Binner, Item};
 pub use clip::corner as clip_corner;
-pub use queue::{Queue, Triangles, doubled_area};
+pub use queue::{Queue, Source, Triangles, doubled_area};
 pub use screen::{Lattice, Rect, SUBPIXEL_BITS, Screen};
 pub use tiling::Tiling;
-pub use vertices::{BLOCKS, clip_position, corner_elements, find_corners};
+pub use vertices::{BLOCKS, clip_position, corner_elements};

@@ -6,22 +6,45 @@ use super::screen::{Lattice, Projected, Rect, Span};
 use super::vertices::BLOCKS;
 use crate::simd::{Block, F32, I32, Mask, Row, parts_mut};
 
-/// Sixteen triangles, each from a primitive of one instance.
+/// Which primitives some triangles come from.
+#[derive(Clone, Copy)]
+pub struct Source<B: Block> {
+    pub vertices: [I32<B>; 3],
+    pub instance: I32<B>,
+    pub number: I32<B>,
+}
+
+impl<B: Block> Source<B> {
+    /// Each lane takes the source of the lane that `index` names.
+    #[inline(always)]
+    pub fn permute(self, index: I32<B>) -> Self {
+        let [a, b, c] = self.vertices;
+        let vertices = [a.permute(index), b.permute(index), c.permute(index)];
+        Self { vertices, instance: self.instance.permute(index), number: self.number.permute(index) }
+    }
+}
+
+/// Sixteen triangles.
 #[derive(Clone, Copy)]
 pub struct Triangles<B: Block> {
     pub x: [I32<B>; 3],
     pub y: [I32<B>; 3],
     pub depth: [F32<B>; 3],
-    pub number: I32<B>,
-    pub instance: I32<B>,
+    pub source: Source<B>,
     /// The high bits of their ids: the draw and the facing.
     pub tag: I32<B>,
 }
 
 impl<B: Block> Triangles<B> {
     #[inline(always)]
-    pub fn new([a, b, c]: [Projected<B>; 3], number: I32<B>, instance: I32<B>, tag: I32<B>) -> Self {
-        Self { x: [a.x, b.x, c.x], y: [a.y, b.y, c.y], depth: [a.depth, b.depth, c.depth], number, instance, tag }
+    pub fn new([a, b, c]: [Projected<B>; 3], source: Source<B>, tag: i32) -> Self {
+        Self {
+            x: [a.x, b.x, c.x],
+            y: [a.y, b.y, c.y],
+            depth: [a.depth, b.depth, c.depth],
+            source,
+            tag: I32::splat(tag),
+        }
     }
 
     /// The least and the greatest coordinates.
@@ -58,7 +81,7 @@ const CAPACITY_BLOCKS: usize = BLOCKS + 7 * BLOCKS + 1;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Columns([[Row; CAPACITY_BLOCKS]; 12]);
+struct Columns([[Row; CAPACITY_BLOCKS]; 15]);
 
 /// Triangles in submission order. Drain it whenever [`is_full`](Self::is_full) says so.
 pub struct Queue {
@@ -81,14 +104,15 @@ impl Queue {
     pub fn push<B: Block>(&mut self, triangles: &Triangles<B>, chosen: Mask<B>) {
         let (chosen, len) = (chosen.bits(), self.len);
         assert!(len <= 16 * (CAPACITY_BLOCKS - 1), "the queue was not drained");
-        let Triangles { x, y, depth, number, instance, tag } = *triangles;
+        let Triangles { x, y, depth, source: Source { vertices, instance, number }, tag } = *triangles;
         macro_rules! pack {
             ($($column:literal: $values:expr),*) => {
                 $($values.compress(chosen, &mut parts_mut(&mut self.columns.0[$column])[len..]);)*
             };
         }
         pack!(0: x[0], 1: x[1], 2: x[2], 3: y[0], 4: y[1], 5: y[2]);
-        pack!(6: depth[0].to_bits(), 7: depth[1].to_bits(), 8: depth[2].to_bits(), 9: number, 10: instance, 11: tag);
+        pack!(6: depth[0].to_bits(), 7: depth[1].to_bits(), 8: depth[2].to_bits(), 9: tag);
+        pack!(10: vertices[0], 11: vertices[1], 12: vertices[2], 13: instance, 14: number);
         self.len += chosen.count_ones() as usize;
     }
 
@@ -100,9 +124,12 @@ impl Queue {
             x: [columns[0][block].int(), columns[1][block].int(), columns[2][block].int()],
             y: [columns[3][block].int(), columns[4][block].int(), columns[5][block].int()],
             depth: [columns[6][block].float(), columns[7][block].float(), columns[8][block].float()],
-            number: columns[9][block].int(),
-            instance: columns[10][block].int(),
-            tag: columns[11][block].int(),
+            tag: columns[9][block].int(),
+            source: Source {
+                vertices: [columns[10][block].int(), columns[11][block].int(), columns[12][block].int()],
+                instance: columns[13][block].int(),
+                number: columns[14][block].int(),
+            },
         };
         (triangles, Row::LANES.int().lt((self.len - 16 * block) as i32))
     }

@@ -2,8 +2,8 @@
 
 use crate::pipeline::Topology;
 use crate::pipeline::call::Call;
-use crate::pipeline::shader::Corners;
-use crate::simd::{Block, I32, Row, Vec4x, gather_words};
+use crate::pipeline::shader::Positions;
+use crate::simd::{Block, Field, I32, Row, Vec4x, gather_field};
 
 /// Vertex work goes this many blocks at a time, step by step, so that one block's loads overlap another's sums.
 pub const BLOCKS: usize = 4;
@@ -24,26 +24,32 @@ pub fn corner_elements<B: Block>(topology: Topology, count: u32, number: I32<B>)
     }
 }
 
+/// Fills in the vertices of the numbered primitives, a row for each corner.
 #[inline(always)]
-pub fn find_corners<B: Block>(call: &Call, number: I32<B>, instance: I32<B>) -> Corners {
+pub fn find_corners<B: Block>(call: &Call, number: I32<B>, corners: &mut [Row]) {
     let elements = corner_elements(call.topology, call.vertices, number);
-    let mut vertices = [elements[0].row(), elements[1].row(), elements[2].row()];
-    match (call.indices, call.topology) {
-        (None, _) => {}
-        (Some(indices), Topology::Triangles) => {
-            let [a, b, c, _] = gather_words(indices, elements[0], 3);
-            vertices = [a.row(), b.row(), c.row()];
+    let never = &|_| unreachable!("a draw's primitives lie within its indices");
+    let vertices = match (call.indices, call.topology) {
+        (None, _) => elements,
+        (Some(indices), Topology::Lines | Topology::Triangles) => {
+            let [a, b, c, _] =
+                gather_field(indices, Field { stride: 1, offset: 0, words: corners.len().min(3) }, elements[0], never)
+                    [0];
+            [a, b, c]
         }
-        (Some(indices), topology) => {
-            for vertex in &mut vertices[..topology.corners()] {
-                *vertex = gather_words::<B>(indices, vertex.int(), 1)[0].row();
+        (Some(indices), _) => {
+            for (corner, element) in corners.iter_mut().zip(elements) {
+                *corner = gather_field(indices, Field { stride: 1, offset: 0, words: 1 }, element, never)[0][0].row();
             }
+            return;
         }
+    };
+    for (corner, vertex) in corners.iter_mut().zip(vertices) {
+        *corner = vertex.row();
     }
-    Corners { vertices, instances: instance.row() }
 }
 
 #[inline(always)]
-pub fn clip_position<B: Block>([x, y, z, w]: &[Row; 4]) -> Vec4x<B> {
+pub fn clip_position<B: Block>([x, y, z, w]: &Positions) -> Vec4x<B> {
     Vec4x { x: x.float(), y: y.float(), z: z.float(), w: w.float() }
 }

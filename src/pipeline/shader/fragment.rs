@@ -3,10 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
 use super::varyings::{MOST_FLATS, MOST_PLANES};
-use crate::pipeline::tile::id;
+use crate::pipeline::tile::{Origin, id};
 use crate::simd::{F32, I32, Lanes, Mask, Row, Vec2x, Vec4x};
 
 /// A batch holds this many blocks of fragments: enough to pay for its calls, and few enough for the first cache.
@@ -16,14 +16,13 @@ pub const MOST_OUTPUTS: usize = 8;
 /// One value for each fragment of a batch. The spare row takes the overrun of packing, and staggers cache sets.
 pub type Column = [Row; BATCH_BLOCKS + 1];
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Zeroable)]
 pub struct Inputs {
     /// Each fragment's primitive.
     pub ids: Column,
-    /// Where each fragment is shaded.
-    pub x: Column,
-    pub y: Column,
+    /// Where in the tile each fragment is shaded, and where the tile is.
+    pub places: Column,
+    pub origin: Origin,
     /// The interpolated values and their derivatives. The first value is w.
     pub values: [Column; MOST_PLANES],
     pub dx: [Column; MOST_PLANES],
@@ -32,8 +31,7 @@ pub struct Inputs {
 }
 
 /// Fragments of one draw, packed side by side wherever in the tile they lie.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Zeroable)]
 pub struct Batch {
     pub inputs: Inputs,
     /// Four channels for each attachment. An id, or the mask of a discard, takes the first.
@@ -52,7 +50,7 @@ impl<L: Lanes> Fragment<'_, L> {
     /// covered sample if the triangle is too thin to be shaded outside itself.
     #[inline(always)]
     pub fn position(&self) -> Vec2x<L> {
-        Vec2x { x: F32::load(&self.inputs.x[self.block..]), y: F32::load(&self.inputs.y[self.block..]) }
+        self.inputs.origin.pixels(I32::load(&self.inputs.places[self.block..]))
     }
 
     /// Clip-space w: under a perspective projection, the distance along the camera's axis.

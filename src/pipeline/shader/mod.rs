@@ -9,9 +9,9 @@ mod vertex;
 use glam::Mat4;
 
 pub use closure::{ClosureShader, Pixel, PlainOutput, PlainVaryings, VertexId};
-pub(super) use fragment::{BATCH_BLOCKS, Batch, Column, Kinds, MOST_OUTPUTS};
+pub(super) use fragment::{BATCH_BLOCKS, Batch, Column, Inputs, Kinds, MOST_OUTPUTS};
 pub use fragment::{Fragment, Output};
-pub(super) use program::{ClipCorners, Corners, Program};
+pub(super) use program::{Positions, Program, Vertices};
 pub use varyings::{Derivatives, Flat, FragmentDepth, VaryingReader, VaryingWriter, Varyings};
 pub(super) use varyings::{Layout, VertexValues};
 pub use vertex::{Attribute, Vertex};

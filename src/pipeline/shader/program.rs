@@ -6,7 +6,6 @@
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 
-use bytemuck::{Pod, Zeroable};
 use glam::Mat4;
 
 use super::fragment::{BATCH_BLOCKS, Batch, Fragment, Output};
@@ -15,32 +14,25 @@ use super::{Shader, Vertex};
 use crate::pipeline::PipelineError;
 use crate::simd::{Block, I32, InstructionSet, Lanes, Row, Vec4x, dispatch};
 
-/// The vertices of 16 primitives. Lanes with no primitive repeat another lane.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Corners {
-    pub vertices: [Row; 3],
-    pub instances: Row,
+/// Blocks of vertices to run a shader on. Lanes with no vertex repeat another lane.
+#[derive(Clone, Copy)]
+pub struct Vertices<'a> {
+    pub indices: &'a [Row],
+    /// Each row of instances goes with this many rows of indices.
+    pub instances: &'a [Row],
+    pub rows_per_instance: usize,
+    /// Some of the vertices of the call after this one.
+    pub soon: Option<&'a Row>,
+    pub fault: &'a OnceLock<PipelineError>,
 }
 
-/// The clip-space positions of [`Corners`]: x, y, z and w for each corner.
-pub type ClipCorners = [[Row; 4]; 3];
-
-type Fault = OnceLock<PipelineError>;
+/// The clip-space x, y, z and w of a block of vertices.
+pub type Positions = [Row; 4];
 
 pub trait Program: Send + Sync {
-    /// Runs `position` for the first `count` corners of each block.
-    fn positions(&self, set: InstructionSet, blocks: &[Corners], count: usize, fault: &Fault, out: &mut [ClipCorners]);
+    fn positions(&self, set: InstructionSet, vertices: &Vertices, out: &mut [Positions]);
 
-    /// Runs `vertex` likewise.
-    fn varyings(
-        &self,
-        set: InstructionSet,
-        blocks: &[Corners],
-        count: usize,
-        fault: &Fault,
-        out: &mut [[VertexValues; 3]],
-    ) -> Layout;
+    fn varyings(&self, set: InstructionSet, vertices: &Vertices, out: &mut [VertexValues]) -> Layout;
 
     /// Runs `fragment` for the batch's first blocks, which must fill whole shading values.
     fn fragments(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize);
@@ -52,19 +44,12 @@ pub trait Program: Send + Sync {
 }
 
 impl<S: Shader> Program for S {
-    fn positions(&self, set: InstructionSet, blocks: &[Corners], count: usize, fault: &Fault, out: &mut [ClipCorners]) {
-        dispatch!(set, B => positions::<B, S>(self, blocks, count, fault, out));
+    fn positions(&self, set: InstructionSet, vertices: &Vertices, out: &mut [Positions]) {
+        dispatch!(set, B => positions::<B, S>(self, *vertices, out));
     }
 
-    fn varyings(
-        &self,
-        set: InstructionSet,
-        blocks: &[Corners],
-        count: usize,
-        fault: &Fault,
-        out: &mut [[VertexValues; 3]],
-    ) -> Layout {
-        dispatch!(set, B => varyings::<B, S>(self, blocks, count, fault, out))
+    fn varyings(&self, set: InstructionSet, vertices: &Vertices, out: &mut [VertexValues]) -> Layout {
+        dispatch!(set, B => varyings::<B, S>(self, *vertices, out))
     }
 
     fn fragments(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize) {
@@ -80,52 +65,62 @@ impl<S: Shader> Program for S {
     }
 }
 
-#[inline(always)]
-fn first_vertex<'a, B: Block>(corners: &Corners, fault: &'a Fault) -> Vertex<'a, B> {
-    let (instance, first) = (corners.instances.int(), corners.instances.0[0]);
-    let only_instance = instance.eq(first).all().then_some(first as usize);
-    Vertex { index: corners.vertices[0].int(), instance, only_instance, fault }
+/// Steps through [`Vertices`] a block at a time.
+struct Cursor<'a, B: Block> {
+    rest: Vertices<'a>,
+    vertex: Vertex<'a, B>,
+    rows_left: usize,
 }
 
-#[inline(always)]
-fn positions<B: Block, S: Shader>(
-    shader: &S,
-    blocks: &[Corners],
-    count: usize,
-    fault: &Fault,
-    out: &mut [ClipCorners],
-) {
-    for (corners, out) in blocks.iter().zip(out) {
-        let mut vertex = first_vertex::<B>(corners, fault);
-        for (index, out) in corners.vertices.iter().zip(out).take(count) {
-            vertex.index = index.int();
-            let Vec4x { x, y, z, w } = shader.position(&vertex);
-            *out = [x.row(), y.row(), z.row(), w.row()];
+impl<'a, B: Block> Cursor<'a, B> {
+    #[inline(always)]
+    fn new(vertices: Vertices<'a>) -> Self {
+        let (zero, fault) = (I32::splat(0), vertices.fault);
+        Self {
+            rest: vertices,
+            vertex: Vertex { index: zero, instance: zero, only_instance: None, soon: None, fault },
+            rows_left: 0,
         }
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&Vertex<'a, B>> {
+        self.vertex.index = self.rest.indices.split_off_first()?.int();
+        // Asking last keeps the requests from queueing ahead of the loads that are needed now.
+        self.vertex.soon = if self.rest.indices.is_empty() { self.rest.soon } else { None };
+        if self.rows_left == 0 {
+            let instances = self.rest.instances.split_off_first()?;
+            (self.vertex.instance, self.rows_left) = (instances.int(), self.rest.rows_per_instance);
+            self.vertex.only_instance =
+                self.vertex.instance.eq(instances.0[0]).all().then_some(instances.0[0] as usize);
+        }
+        self.rows_left -= 1;
+        Some(&self.vertex)
     }
 }
 
 #[inline(always)]
-fn varyings<B: Block, S: Shader>(
-    shader: &S,
-    blocks: &[Corners],
-    count: usize,
-    fault: &Fault,
-    out: &mut [[VertexValues; 3]],
-) -> Layout {
+fn positions<B: Block, S: Shader>(shader: &S, vertices: Vertices, out: &mut [Positions]) {
+    let mut cursor = Cursor::<B>::new(vertices);
+    for out in out {
+        let Some(vertex) = cursor.next() else { break };
+        let Vec4x { x, y, z, w } = shader.position(vertex);
+        *out = [x.row(), y.row(), z.row(), w.row()];
+    }
+}
+
+#[inline(always)]
+fn varyings<B: Block, S: Shader>(shader: &S, vertices: Vertices, out: &mut [VertexValues]) -> Layout {
     const {
         let [interpolated, flat] = <S::Varyings<B> as Varyings<B>>::SIZE;
         assert!(interpolated < MOST_PLANES && flat <= MOST_FLATS, "the shader has too many varyings");
     }
-    let mut layout = Layout::default();
-    for (corners, out) in blocks.iter().zip(out) {
-        let mut vertex = first_vertex::<B>(corners, fault);
-        for (index, out) in corners.vertices.iter().zip(out).take(count) {
-            vertex.index = index.int();
-            let mut writer = VaryingWriter::new(out);
-            shader.vertex(&vertex).write(&mut writer);
-            layout = writer.layout;
-        }
+    let (mut cursor, mut layout) = (Cursor::<B>::new(vertices), Layout::default());
+    for out in out {
+        let Some(vertex) = cursor.next() else { break };
+        let mut writer = VaryingWriter::new(out);
+        shader.vertex(vertex).write(&mut writer);
+        layout = writer.layout;
     }
     layout
 }

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::pipeline::PipelineError;
-use crate::simd::{F32, I32, Lanes, Mat3x, Mat4x, Vec2x, Vec3x, Vec4x, Widen, gather_words};
+use crate::simd::{F32, Field, I32, Lanes, Mat3x, Mat4x, Row, Vec2x, Vec3x, Vec4x, Widen, gather_field, prefetch};
 
 /// One vertex for each lane.
 ///
@@ -16,6 +16,8 @@ pub struct Vertex<'a, L: Lanes> {
     pub(super) instance: I32<L>,
     /// The instance, if all lanes share one.
     pub(super) only_instance: Option<usize>,
+    /// Some of the vertices that come next, whose values are asked for now so that they arrive in time.
+    pub(super) soon: Option<&'a Row>,
     pub(super) fault: &'a OnceLock<PipelineError>,
 }
 
@@ -35,6 +37,7 @@ impl<L: Lanes> Vertex<'_, L> {
     /// This vertex's element of `values`.
     #[inline(always)]
     pub fn get<T: Attribute>(&self, values: &[T]) -> T::Wide<L> {
+        self.ask_early(values);
         self.fetch::<T, T>(values, self.index, None, 0)
     }
 
@@ -56,6 +59,7 @@ impl<L: Lanes> Vertex<'_, L> {
     /// If `field` returns anything but a part of its argument.
     #[inline(always)]
     pub fn field<V: Pod, T: Attribute>(&self, values: &[V], field: impl Fn(&V) -> &T) -> T::Wide<L> {
+        self.ask_early(values);
         self.fetch::<V, T>(values, self.index, None, word_offset(field))
     }
 
@@ -63,6 +67,13 @@ impl<L: Lanes> Vertex<'_, L> {
     #[inline(always)]
     pub fn instance_field<V: Pod, T: Attribute>(&self, values: &[V], field: impl Fn(&V) -> &T) -> T::Wide<L> {
         self.fetch::<V, T>(values, self.instance, self.only_instance, word_offset(field))
+    }
+
+    #[inline(always)]
+    fn ask_early<V>(&self, values: &[V]) {
+        if let Some(soon) = self.soon {
+            soon.0.iter().for_each(|&index| prefetch(values.as_ptr().wrapping_add(index as usize)));
+        }
     }
 
     #[inline(always)]
@@ -77,22 +88,9 @@ impl<L: Lanes> Vertex<'_, L> {
         if let Some(shared) = shared.filter(|&shared| shared < values.len()) {
             return T::splat(bytemuck::from_bytes(bytemuck::cast_slice(&table[shared * stride + offset..][..count])));
         }
-        let last = values.len().saturating_sub(1).min(i32::MAX as usize) as u32;
-        if values.is_empty() || !index.min_unsigned(last).eq(index).all() {
-            report(self.fault, crate::simd::parts(&index.to_rows()), values.len());
-        }
-        let (first, mut quads) = (index * stride as i32 + offset as i32, [[I32::splat(0); 4]; 4]);
-        quads[0] = gather_words(table, first, count.min(4));
-        if count > 4 {
-            quads[1] = gather_words(table, first + 4, (count - 4).min(4));
-        }
-        if count > 8 {
-            quads[2] = gather_words(table, first + 8, (count - 8).min(4));
-        }
-        if count > 12 {
-            quads[3] = gather_words(table, first + 12, count - 12);
-        }
-        T::from_words(quads)
+        let (fault, len) = (self.fault, values.len());
+        let report = move |index| _ = fault.get_or_init(|| PipelineError::IndexOutOfRange { index, len });
+        T::from_words(gather_field(table, Field { stride, offset, words: count }, index, &report))
     }
 }
 
@@ -102,11 +100,6 @@ fn word_offset<V: Pod, T>(field: impl Fn(&V) -> &T) -> usize {
     let offset = std::ptr::from_ref(field(&whole)).addr().wrapping_sub(std::ptr::from_ref(&whole).addr());
     assert!(offset < size_of::<V>(), "the closure must return a field of its argument");
     offset / 4
-}
-
-#[cold]
-fn report(fault: &OnceLock<PipelineError>, indices: &[u32], len: usize) {
-    fault.get_or_init(|| PipelineError::IndexOutOfRange { index: indices.iter().copied().max().unwrap_or(0), len });
 }
 
 /// A value that a vertex function can fetch, and its wide form.

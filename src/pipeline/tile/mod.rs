@@ -7,6 +7,7 @@
 mod cells;
 mod deferred;
 pub(super) mod id;
+mod interpolate;
 mod layers;
 mod planes;
 mod raster;
@@ -18,7 +19,8 @@ mod visibility;
 
 use std::ops::Range;
 
-use cells::{Origin, cell_in_group, groups_over};
+pub(super) use cells::Origin;
+use cells::{cell_in_group, groups_over};
 use deferred::Deferred;
 use layers::{Layers, Stretch};
 use raster::{Rasterizer, Settings};
@@ -31,13 +33,17 @@ use visibility::{Collect, Coverage, Nearest, Sink};
 
 use super::DepthTest;
 use super::call::{Call, Paint};
-use super::geometry::{Assembler, Binner, Item, Numbers, Rect};
+use super::clusters::CLUSTER_SIZE;
+use super::geometry::{Assembler, Bin, Binner, Item, Numbers, Rect};
 use super::profile::Stopwatch;
 use super::schedule::Context;
 use crate::simd::{Block, Mask, Row, bits_of, dispatch};
 
 /// Opaque items are drawn in this many slices of depth. Within a slice, a draw's items stay together.
 const DEPTH_SLICES: f32 = 32.0;
+
+/// A smaller mesh is likely to be in cache.
+const UNCACHED_PRIMITIVES: u32 = 1 << 10;
 
 /// One thread's working memory for tiles.
 #[derive(Default)]
@@ -133,9 +139,7 @@ impl Tile {
     #[inline(always)]
     fn draw_items<B: Block>(&mut self, context: &Context, number: usize, binners: &[Binner]) {
         for position in 0..self.order.len() {
-            let key = self.order[position] as u64;
-            let bin = &binners[(key >> 32) as usize].bins[number];
-            let item: &Item = &bin.items[key as u32 as usize];
+            let (bin, item) = self.item(position, number, binners).expect("the position is in range");
             let call = &context.calls[item.call as usize];
             if position == 0 || item.call as usize != self.assembler.call {
                 if position > 0 {
@@ -150,16 +154,45 @@ impl Tile {
             self.samples.touch::<B>(context, groups);
             self.samples.waiting |= if call.paint == Paint::Later || call.reorders { groups } else { 0 };
             (self.queued[0], self.run_groups) = (self.queued[0] | groups, self.run_groups | groups);
-            let numbers = if item.loose {
-                Numbers::Listed(&bin.numbers[item.first as usize..])
+            self.look_ahead(context, position, number, binners);
+            if item.loose {
+                let numbers = Numbers::Listed(&bin.numbers[item.first as usize..]);
+                self.assembler.feed::<B>(context, item.instance, numbers, item.count.into());
             } else {
-                Numbers::From(item.first)
-            };
-            self.assembler.feed::<B>(context, item.instance, numbers, item.count.into());
+                self.assembler.feed_cluster::<B>(
+                    context,
+                    item.instance,
+                    item.first as usize / CLUSTER_SIZE,
+                    item.count.into(),
+                );
+            }
             if self.assembler.queue.is_full() {
                 self.rasterize(context, self.assembler.queue.len / 16);
             }
         }
+    }
+
+    #[inline(always)]
+    fn item<'a>(&self, position: usize, number: usize, binners: &'a [Binner]) -> Option<(&'a Bin, &'a Item)> {
+        let key = *self.order.get(position)? as u64;
+        let bin = &binners[(key >> 32) as usize].bins[number];
+        Some((bin, &bin.items[key as u32 as usize]))
+    }
+
+    /// Asks for the indices of a later cluster, and names the vertices of the next one, as large meshes are not in cache.
+    #[inline(always)]
+    fn look_ahead(&mut self, context: &Context, position: usize, number: usize, binners: &[Binner]) {
+        let call = &context.calls[self.assembler.call];
+        self.assembler.soon = None;
+        let Some(clusters) = call.clusters.filter(|_| call.primitives >= UNCACHED_PRIMITIVES) else { return };
+        let cluster = |ahead: usize| {
+            let (_, item) = self.item(position + ahead, number, binners)?;
+            (!item.loose && item.call as usize == self.assembler.call).then_some(item.first as usize / CLUSTER_SIZE)
+        };
+        if let Some(later) = cluster(3) {
+            clusters.prefetch(later);
+        }
+        self.assembler.soon = cluster(1).map(|next| *clusters.some_vertices(next));
     }
 
     /// Finishes as much of the current call as the next one, if any, requires.
@@ -200,7 +233,7 @@ impl Tile {
         let (queue, samples, sources) = (&mut self.assembler.queue, &mut self.samples, &mut self.sources);
         let settings = Settings {
             lattice: context.lattice,
-            origin: Origin(self.rect.min),
+            origin: Origin::new(self.rect.min),
             rect: self.assembler.rect,
             bias: call.state.depth_bias,
             in_order: !call.is_direct(),
@@ -323,8 +356,8 @@ impl Tile {
             self.ids[count] = run.id;
             count += usize::from(std::mem::replace(&mut previous, run.id) != run.id);
         }
-        self.shading.records.set_up(context, call, self.sources.pairs(generation), &self.ids, count);
-        self.shading.shade(context, call, Origin(self.rect.min), purpose, runs, &mut self.samples);
+        self.shading.records.set_up(context, call, (&self.sources, generation), &self.ids, count);
+        self.shading.shade(context, call, Origin::new(self.rect.min), purpose, runs, &mut self.samples);
         self.stopwatch.lap(|profile| &mut profile.shade);
     }
 
@@ -343,11 +376,11 @@ impl Tile {
         for &slot in self.deferred.slots.iter().filter(|&&slot| calls[slot].paint == Paint::Later) {
             let (share, purpose) =
                 (&mut self.deferred.shares[slot], if finishes { Purpose::Finish } else { Purpose::Replace });
-            self.shading.records.set_up(context, &calls[slot], self.sources.pairs(0), &share.ids, share.count);
+            self.shading.records.set_up(context, &calls[slot], (&self.sources, 0), &share.ids, share.count);
             self.shading.shade(
                 context,
                 &calls[slot],
-                Origin(self.rect.min),
+                Origin::new(self.rect.min),
                 purpose,
                 &mut share.runs,
                 &mut self.samples,

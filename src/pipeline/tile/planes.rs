@@ -1,4 +1,4 @@
-//! Plane equations for the varyings of the primitives that show, and their values at fragments.
+//! Plane equations for the varyings of the primitives that show.
 //!
 //! A varying over w is linear on the screen: `a·x + b·y + c`, in the frame's pixel coordinates. Plane 0 is 1/w itself.
 //! A primitive's record holds four planes' `a`, `b` and `c` at a time, then its flat values.
@@ -6,14 +6,12 @@
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
-use super::cells::Origin;
 use super::id;
+use super::sources::Sources;
 use crate::pipeline::call::Call;
-use crate::pipeline::geometry::{
-    BLOCKS, SUBPIXEL_BITS, Screen, clip_corner, clip_position, doubled_area, find_corners,
-};
+use crate::pipeline::geometry::{BLOCKS, SUBPIXEL_BITS, Screen, clip_corner, clip_position, doubled_area};
 use crate::pipeline::schedule::Context;
-use crate::pipeline::shader::{Batch, ClipCorners, Corners, Layout, VertexValues};
+use crate::pipeline::shader::{Layout, Positions, VertexValues, Vertices};
 use crate::simd::{Block, F32, Gather, I32, Mask, Row, Vec2x, Vec3x, Vec4x, Widen, bits_of, dispatch, scatter_quads};
 
 const PIXELS_PER_SUBPIXEL: f32 = 1.0 / (1 << SUBPIXEL_BITS) as f32;
@@ -22,9 +20,10 @@ const PIXELS_PER_SUBPIXEL: f32 = 1.0 / (1 << SUBPIXEL_BITS) as f32;
 #[repr(C)]
 struct Scratch {
     indices: [Row; BLOCKS],
-    corners: [Corners; BLOCKS],
-    positions: [ClipCorners; BLOCKS],
-    values: [[VertexValues; 3]; BLOCKS],
+    instances: [Row; BLOCKS],
+    corners: [Row; 3 * BLOCKS],
+    positions: [Positions; 3 * BLOCKS],
+    values: [VertexValues; 3 * BLOCKS],
 }
 
 pub struct Records {
@@ -48,132 +47,53 @@ fn record_words(layout: &Layout) -> usize {
 
 impl Records {
     /// Makes the records of one call's primitives. `ids` holds `count` of them in rising order, and 16 more words.
-    pub fn set_up(&mut self, context: &Context, call: &Call, pairs: &[u32], ids: &[i32], count: usize) {
+    pub fn set_up(
+        &mut self,
+        context: &Context,
+        call: &Call,
+        (sources, generation): (&Sources, usize),
+        ids: &[i32],
+        count: usize,
+    ) {
         dispatch!(context.set, B => for first in (0..count).step_by(16 * BLOCKS) {
-            let (blocks, corner_count) = (BLOCKS.min((count - first).div_ceil(16)), call.topology.corners());
-            let Scratch { indices, corners, positions, values } = &mut *self.scratch;
+            let (blocks, per_primitive) = (BLOCKS.min((count - first).div_ceil(16)), call.topology.corners());
+            let Scratch { indices, instances, corners, positions, values } = &mut *self.scratch;
             let last_index = id::index(ids[count - 1]);
             for block in 0..blocks {
                 let start = first + 16 * block;
                 let live = Row::LANES.int::<B>().lt((count - start) as i32);
                 let index = live.select(I32::read_from(&ids[start..]) & id::INDEX, I32::splat(last_index as i32));
-                let [number, instance, ..] = Gather::new(pairs, index << 1, 4).quad(0);
-                (indices[block], corners[block]) = (index.row(), find_corners(call, number, instance));
+                let [a, b, c, instance] = sources.gather(generation, index);
+                // Corners that a primitive lacks are overwritten by the next block.
+                corners[per_primitive * block..][..3].copy_from_slice(&[a.row(), b.row(), c.row()]);
+                (indices[block], instances[block]) = (index.row(), instance.row());
             }
-            call.program.positions(context.set, &corners[..blocks], corner_count, &context.fault, positions);
-            self.layout = call.program.varyings(context.set, &corners[..blocks], corner_count, &context.fault, values);
-            let rows = ((last_index + 1) * record_words(&self.layout)).div_ceil(16) + 1;
+            let soon = ids[..count].get(first + 16 * BLOCKS..first + 32 * BLOCKS).map(#[inline(always)] |next| {
+                let spread = I32::<B>::from_fn(#[inline(always)] |lane| next[BLOCKS * lane]);
+                sources.gather(generation, spread & id::INDEX)[0].row()
+            });
+            let mut vertices = Vertices { indices: &corners[..per_primitive * blocks], instances, rows_per_instance: per_primitive, soon: None, fault: &context.fault };
+            call.program.positions(context.set, &vertices, positions);
+            vertices.soon = soon.as_ref();
+            self.layout = call.program.varyings(context.set, &vertices, values);
+            let (layout, screen) = (self.layout, call.screen);
+            let rows = ((last_index + 1) * record_words(&layout)).div_ceil(16) + 1;
             if self.table.len() < rows {
                 self.table.resize(rows, Row::ZERO);
             }
             for block in 0..blocks {
-                let weights = Weights::<B>::new(&call.screen, corner_count, &positions[block]);
-                let (table, index) = (bytemuck::cast_slice_mut(&mut self.table), indices[block].int());
-                write_records(table, index, &self.layout, &weights, corner_count, &positions[block], &mut values[block]);
+                let own = per_primitive * block..per_primitive * (block + 1);
+                let (positions, table) = (&positions[own.clone()], bytemuck::cast_slice_mut(&mut self.table));
+                let weights = Weights::<B>::new(&screen, per_primitive, positions);
+                write_records(table, indices[block].int(), &layout, &weights, per_primitive, positions, &mut values[own]);
             }
         });
     }
 
-    /// Fills in a batch's inputs, from its ids and its places, which wait in `x`.
-    pub fn interpolate(&self, context: &Context, origin: Origin, batch: &mut Batch, blocks: usize) {
-        let (layout, table, words) = (self.layout, bytemuck::cast_slice(&self.table), record_words(&self.layout));
-        let inputs = &mut batch.inputs;
-        dispatch!(context.set, B => for block in 0..blocks.min(inputs.ids.len()) {
-            let (ids, first_id) = (inputs.ids[block].int::<B>(), inputs.ids[block].0[0]);
-            let record = if ids.eq(first_id).all() {
-                Record::Shared(&table[id::index(first_id) * words..][..words])
-            } else {
-                Record::Own(Gather::new(table, (ids & id::INDEX) * words as i32, words + 4))
-            };
-            let mut at = origin.pixels(inputs.x[block].int::<B>());
-            (inputs.x[block], inputs.y[block]) = (at.x.row(), at.y.row());
-
-            let [a, b, c] = record.planes(0);
-            let slope = Vec2x { x: a.x, y: b.x };
-            if context.lattice.multisampled {
-                at = clear_of_horizon(at, slope, c.x, (ids & id::THIN).eq(0));
-            }
-            let w = 1.0 / (slope.dot(at) + c.x);
-            inputs.values[0][block] = w.row();
-            let mut planes = [a, b, c];
-            for first in (0..layout.planes.min(32)).step_by(4) {
-                if first > 0 {
-                    planes = record.planes(first / 4);
-                }
-                let [a, b, c] = planes;
-                macro_rules! evaluate {
-                    ($($offset:literal: $part:ident),*) => {$(
-                        let plane = first + $offset;
-                        if plane > 0 && plane < layout.planes {
-                            let value = (a.$part * at.x + b.$part * at.y + c.$part) * w;
-                            inputs.values[plane % 32][block] = value.row();
-                            if layout.derivatives >> plane & 1 == 1 {
-                                inputs.dx[plane % 32][block] = ((a.$part - value * slope.x) * w).row();
-                                inputs.dy[plane % 32][block] = ((b.$part - value * slope.y) * w).row();
-                            }
-                        }
-                    )*};
-                }
-                evaluate!(0: x, 1: y, 2: z, 3: w);
-            }
-            for first in (0..layout.flats).step_by(4) {
-                let values = record.quad(12 * layout.planes.div_ceil(4) + first).to_bits();
-                for (column, value) in inputs.flats[first..first + 4].iter_mut().zip(values) {
-                    column[block] = value.row();
-                }
-            }
-        });
+    /// The records, and the words from one to the next.
+    pub fn table(&self) -> (&[u32], usize) {
+        (bytemuck::cast_slice(&self.table), record_words(&self.layout))
     }
-}
-
-/// A pixel's centre can lie past the horizon of a surface that one of its samples sees. There, the varyings are taken
-/// from the pixel's nearest corner instead.
-#[inline(always)]
-fn clear_of_horizon<B: Block>(at: Vec2x<B>, slope: Vec2x<B>, constant: F32<B>, at_centre: Mask<B>) -> Vec2x<B> {
-    const REACH: f32 = 0.375;
-    let too_close = at_centre & (slope.dot(at) + constant).lt((slope.x.abs() + slope.y.abs()) * (2.0 * REACH));
-    if !too_close.any() {
-        return at;
-    }
-    let (back, forth) = (F32::splat(-REACH), F32::splat(REACH));
-    too_close.select(at + Vec2x { x: slope.x.lt(0.0).select(back, forth), y: slope.y.lt(0.0).select(back, forth) }, at)
-}
-
-/// The records of a block of fragments. Either way they give the same values, so the bits agree.
-enum Record<'a, B: Block> {
-    Shared(&'a [u32]),
-    Own(Gather<'a, B>),
-}
-
-impl<B: Block> Record<'_, B> {
-    #[inline(always)]
-    fn quad(&self, offset: usize) -> Vec4x<B> {
-        match self {
-            Self::Shared(words) => splat_quad(&words[offset..]),
-            Self::Own(gather) => Vec4x::from_bits(gather.quad(offset)),
-        }
-    }
-
-    #[inline(always)]
-    fn planes(&self, group: usize) -> [Vec4x<B>; 3] {
-        let offset = 12 * group;
-        match self {
-            Self::Shared(words) => {
-                let words = &words[offset..][..12];
-                [splat_quad(words), splat_quad(&words[4..]), splat_quad(&words[8..])]
-            }
-            Self::Own(gather) => {
-                let [a, b, c] = gather.dozen(offset);
-                [Vec4x::from_bits(a), Vec4x::from_bits(b), Vec4x::from_bits(c)]
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn splat_quad<B: Block>(words: &[u32]) -> Vec4x<B> {
-    let words = &words[..4];
-    Vec4x::new(f32::from_bits(words[0]), f32::from_bits(words[1]), f32::from_bits(words[2]), f32::from_bits(words[3]))
 }
 
 /// Planes, as `a`, `b` and `c`: that of 1/w, and those of the second and third corners' weights over w.
@@ -181,7 +101,7 @@ struct Weights<B: Block>([Vec3x<B>; 3]);
 
 impl<B: Block> Weights<B> {
     #[inline(always)]
-    fn new(screen: &Screen, corners: usize, positions: &ClipCorners) -> Self {
+    fn new(screen: &Screen, corners: usize, positions: &[Positions]) -> Self {
         let p = screen.project::<B>(clip_position(&positions[0]));
         let flat = Vec3x::new(0.0, 0.0, p.inverse_w);
         if corners == 1 {
@@ -220,11 +140,11 @@ impl<B: Block> Weights<B> {
 
 /// The weights of primitives that were clipped, from their whole clip-space corners (Olano and Greer, 1997).
 #[cold]
-fn homogeneous_weights(screen: &Screen, corners: usize, positions: &ClipCorners, lanes: u16) -> [[Row; 3]; 3] {
+fn homogeneous_weights(screen: &Screen, corners: usize, positions: &[Positions], lanes: u16) -> [[Row; 3]; 3] {
     let mut rows = [[Row::ZERO; 3]; 3];
     for lane in bits_of(lanes) {
-        let [p, q, r] = positions.each_ref().map(|corner| {
-            let clip = clip_corner(corner, lane);
+        let [p, q, r] = [0, 1, corners - 1].map(|corner| {
+            let clip = clip_corner(&positions[corner], lane);
             let [x, y] =
                 [0, 1].map(|axis| clip[axis] * f64::from(screen.scale[axis]) + clip.w * f64::from(screen.centre[axis]));
             DVec3::new(x * f64::from(PIXELS_PER_SUBPIXEL), y * f64::from(PIXELS_PER_SUBPIXEL), clip.w)
@@ -249,8 +169,8 @@ fn write_records<B: Block>(
     layout: &Layout,
     Weights([inverse_w, second, third]): &Weights<B>,
     corners: usize,
-    positions: &ClipCorners,
-    values: &mut [VertexValues; 3],
+    positions: &[Positions],
+    values: &mut [VertexValues],
 ) {
     for plane in bits_of(layout.depths) {
         values.iter_mut().zip(positions).for_each(|(values, position)| values.planes[plane] = position[2]);

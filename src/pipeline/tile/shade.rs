@@ -2,6 +2,7 @@
 
 use super::cells::{Origin, Places, Run};
 use super::id;
+use super::interpolate::interpolate;
 use super::planes::Records;
 use super::resolve::{encode, premultiplied};
 use super::samples::{Colors, Samples};
@@ -58,11 +59,12 @@ impl Shading {
         samples: &mut Samples,
     ) {
         let set = context.set;
+        self.batch.inputs.origin = origin;
         while !runs.is_empty() {
             let ids = matches!(purpose, Purpose::Replace | Purpose::Finish).then_some(&samples.planes.ids);
             let (taken, blocks) = dispatch!(set, B => self.pack::<B>(context, runs, ids));
             let (now, later) = runs.split_at_mut(taken);
-            self.records.interpolate(context, origin, &mut self.batch, blocks);
+            interpolate(context, &self.records, &mut self.batch.inputs, blocks);
             if purpose == Purpose::Discard {
                 call.program.discards(set, &self.records.layout, &mut self.batch, blocks);
                 dispatch!(set, B => self.discard::<B>(context, now));
@@ -105,13 +107,13 @@ impl Shading {
                 self.followed[taken] = followed.row();
             }
             ids.compress(leaders, &mut parts_mut(&mut inputs.ids)[len..]);
-            (place + places.corners[run.cell()]).compress(leaders, &mut parts_mut(&mut inputs.x)[len..]);
+            (place + places.corners[run.cell()]).compress(leaders, &mut parts_mut(&mut inputs.places)[len..]);
             self.leaders[taken] = leaders;
             (taken, len) = (taken + 1, len + leaders.count_ones() as usize);
         }
         // Spare lanes repeat the last fragment, so that shaders see only real inputs.
         let blocks = len.next_multiple_of(B::Shading::COUNT) / 16;
-        for column in [&mut inputs.ids, &mut inputs.x] {
+        for column in [&mut inputs.ids, &mut inputs.places] {
             let last = I32::<B>::splat(parts(column)[len - 1]);
             for (block, row) in column.iter_mut().enumerate().take(blocks).skip(len / 16) {
                 *row = Row::LANES.int().lt(len as i32 - 16 * block as i32).select(row.int(), last).row();

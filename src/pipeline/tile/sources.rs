@@ -2,14 +2,16 @@
 
 use super::cells::{Plane, cell_in_group};
 use super::id;
-use crate::simd::{Block, I32, Row, bits_of, parts};
+use crate::pipeline::geometry::Source;
+use crate::simd::{Block, Gather, I32, Row, bits_of, parts, transpose};
 
 /// More than one drain of the queue can add.
 const HEADROOM: usize = 1024;
 
 pub struct Sources {
-    /// A primitive's number and instance for each index, generation after generation.
-    pairs: Vec<Row>,
+    /// For each index, generation after generation: three vertices and the instance, and the primitive's number.
+    quads: Vec<Row>,
+    numbers: Vec<Row>,
     /// The whole id for each index, and the samples that it has won, if any.
     pub ids: Box<[Row; id::INDICES / 16]>,
     pub won: Box<[u16; id::INDICES]>,
@@ -20,10 +22,16 @@ pub struct Sources {
     pub generation: usize,
 }
 
+/// Where a transpose leaves an index's quad.
+fn place(index: usize) -> usize {
+    index / 16 * 16 + index % 4 * 4 + index / 4 % 4
+}
+
 impl Default for Sources {
     fn default() -> Self {
         Self {
-            pairs: Vec::new(),
+            quads: Vec::new(),
+            numbers: Vec::new(),
             ids: bytemuck::zeroed_box(),
             won: bytemuck::zeroed_box(),
             shaded: 0,
@@ -48,28 +56,42 @@ impl Sources {
 
     /// Gives 16 triangles their ids.
     #[inline(always)]
-    pub fn add<B: Block>(&mut self, number: I32<B>, instance: I32<B>, tag: I32<B>) -> I32<B> {
-        let row = (self.generation * id::INDICES + self.len) / 8;
-        if self.pairs.len() < row + 3 {
-            self.grow(row + 3);
+    pub fn add<B: Block>(
+        &mut self,
+        Source { vertices: [a, b, c], instance, number }: Source<B>,
+        tag: I32<B>,
+    ) -> I32<B> {
+        let block = (self.generation * id::INDICES + self.len) / 16;
+        if self.numbers.len() <= block {
+            self.grow(block + 1);
         }
-        let ([first, second], ids) = (number.interleave(instance), tag | (Row::LANES.int() + self.len as i32));
-        (self.pairs[row], self.pairs[row + 1]) = (first.row(), second.row());
-        self.ids[self.len / 16] = ids.row();
+        let ([a, b, c, d], ids) = (transpose([a, b, c, instance]), tag | (Row::LANES.int() + self.len as i32));
+        self.quads[4 * block..][..4].copy_from_slice(&[a.row(), b.row(), c.row(), d.row()]);
+        (self.numbers[block], self.ids[self.len / 16]) = (number.row(), ids.row());
         self.won[self.len..][..16].fill(0);
         self.len += 16;
         ids
     }
 
     #[cold]
-    fn grow(&mut self, rows: usize) {
-        self.pairs.resize(rows + rows / 2, Row::ZERO);
+    fn grow(&mut self, blocks: usize) {
+        self.numbers.resize(blocks + blocks / 2, Row::ZERO);
+        self.quads.resize(4 * self.numbers.len(), Row::ZERO);
     }
 
-    /// The number and then the instance for each index of a generation, and some words to spare.
+    /// The three vertices and the instance for indices of a generation.
     #[inline(always)]
-    pub fn pairs(&self, generation: usize) -> &[u32] {
-        &bytemuck::cast_slice(&self.pairs)[2 * generation * id::INDICES..]
+    pub fn gather<B: Block>(&self, generation: usize, index: I32<B>) -> [I32<B>; 4] {
+        let words = &bytemuck::cast_slice(&self.quads)[4 * generation * id::INDICES..];
+        Gather::new(words, ((index & !15) << 2) | ((index & 3) << 4) | (index & 12), 4).quad(0)
+    }
+
+    /// The instance and the number of the primitive with an index.
+    pub fn primitive(&self, index: usize) -> (u32, u32) {
+        (
+            bytemuck::cast_slice::<Row, [u32; 4]>(&self.quads)[place(index)][3],
+            self.numbers[index / 16].0[index % 16] as u32,
+        )
     }
 
     /// Keeps only the sources that samples in the `waiting` groups still name, and renumbers those samples.
@@ -80,10 +102,11 @@ impl Sources {
             self.won[id::index(id)] = 1;
         }
         // `won` doubles as the map from old indices to new ones.
-        let (pairs, mut kept): (&mut [[u32; 2]], usize) = (bytemuck::cast_slice_mut(&mut self.pairs), 0);
+        let (quads, mut kept): (&mut [[u32; 4]], usize) = (bytemuck::cast_slice_mut(&mut self.quads), 0);
         for old in 0..self.len {
             if self.won[old] != 0 {
-                pairs[kept] = pairs[old];
+                quads[place(kept)] = quads[place(old)];
+                self.numbers[kept / 16].0[kept % 16] = self.numbers[old / 16].0[old % 16];
                 self.ids[kept / 16].0[kept % 16] = parts::<i32>(&*self.ids)[old] & !id::INDEX | kept as i32;
                 self.won[old] = kept as u16;
                 kept += 1;

@@ -52,8 +52,8 @@ impl Sink for Nearest<'_> {
 #[cold]
 fn settle_ties(sources: &Sources, calls: &[Call], holders: &Row, ties: u16, id: i32) -> u16 {
     let order = |id: i32| {
-        let pair = &sources.pairs(0)[2 * id::index(id)..];
-        (id::slot(id), pair[1], calls[id::slot(id)].original_number(pair[0]))
+        let (instance, number) = sources.primitive(id::index(id));
+        (id::slot(id), instance, calls[id::slot(id)].original_number(number))
     };
     let own = order(id);
     bits_of(ties)

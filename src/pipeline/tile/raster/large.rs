@@ -133,7 +133,7 @@ impl Walk {
         if area < 0 {
             corners.swap(1, 2);
         }
-        let tile_corner = settings.origin.0.map(|pixels| pixels << SUBPIXEL_BITS);
+        let tile_corner = settings.origin.pixel.map(|pixels| pixels << SUBPIXEL_BITS);
         let edge = |from: usize, to: usize| Edge::new(corners[from], corners[to], tile_corner, 32 * cell_pixels);
         let (Some(first), Some(second), Some(third)) = (edge(1, 2), edge(2, 0), edge(0, 1)) else { return };
         let edges = [first, second, third];
@@ -144,7 +144,7 @@ impl Walk {
             let [a, b, c] = corners.map(|corner| corner[axis] >> SUBPIXEL_BITS);
             let pixels =
                 [a.min(b).min(c).max(settings.rect.min[axis]), a.max(b).max(c).min(settings.rect.max[axis] - 1)];
-            pixels.map(|pixel| (pixel - settings.origin.0[axis]) >> to_cells)
+            pixels.map(|pixel| (pixel - settings.origin.pixel[axis]) >> to_cells)
         });
         let [column, row] = square::<B>();
         let pixels = [column << to_cells, row << to_cells];

@@ -52,7 +52,7 @@ impl Rasterizer {
                 // Under about half a pixel across.
                 let thin = area.abs().lt((extent << (SUBPIXEL_BITS - 1)).to_f32()) & settings.lattice.multisampled;
                 let tag = thin.select(triangles.tag | id::THIN, triangles.tag);
-                let ids = sink.parts().1.add(triangles.number, triangles.instance, tag);
+                let ids = sink.parts().1.add(triangles.source, tag);
                 let is_small = extent.lt(small::longest_side(settings.lattice));
                 large |= u64::from((live & !is_small).bits()) << (16 * block);
                 self.small.ids[block] = ids.row();

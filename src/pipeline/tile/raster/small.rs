@@ -68,7 +68,7 @@ impl Batch {
         area: F32<B>,
         chosen: Mask<B>,
     ) {
-        let [left, top] = settings.origin.0.map(|pixels| pixels << SUBPIXEL_BITS);
+        let [left, top] = settings.origin.pixel.map(|pixels| pixels << SUBPIXEL_BITS);
         let (x, y, z, turned) = (triangles.x, triangles.y, triangles.depth, area.lt(0.0));
         let x = [x[0] - left, turned.select(x[2], x[1]) - left, turned.select(x[1], x[2]) - left];
         let y = [y[0] - top, turned.select(y[2], y[1]) - top, turned.select(y[1], y[2]) - top];
@@ -104,7 +104,7 @@ impl Batch {
         const BOTH: i32 = 1 << 16 | 1;
         let (lattice, places) = (settings.lattice, Places::of(settings.lattice));
         let span = triangles.span(lattice, settings.rect);
-        let [left, top] = settings.origin.0.map(|pixels| pixels << (SUBPIXEL_BITS - lattice.step_shift()));
+        let [left, top] = settings.origin.pixel.map(|pixels| pixels << (SUBPIXEL_BITS - lattice.step_shift()));
         let (first, last) = ([span.first[0] - left, span.first[1] - top], [span.last[0] - left, span.last[1] - top]);
         let (to_eighths, to_cells) = (lattice.step_shift() - EIGHTH_SHIFT, lattice.cell_shift());
         let low = ((first[0] | (first[1] << 16)) << to_eighths) + places.inset * BOTH;
