@@ -4,7 +4,7 @@ pub use glam::{DMat4, DQuat, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
 
 pub use crate::immediate::{Immediate, srgb};
 pub use crate::pipeline::{
-    Blend, ClosureShader, Cull, DepthTest, Draw, Flat, Format, Fragment, Framebuffer, PipelineError, Samples, Shader,
+    Blend, ClosureShader, Cull, DepthTest, Draw, Flat, Format, Fragment, Framebuffer, Lookups, PipelineError, Samples, Shader,
     Topology, Vertex,
 };
 pub use crate::simd::{F32, I32, Lanes, Mask, Vec2x, Vec3x, Vec4x, Widen};

@@ -32,7 +32,7 @@ pub use framebuffer::{Format, Framebuffer, Samples, Tuning};
 pub use pass::Pass;
 pub use profile::Profile;
 pub use shader::{
-    Attribute, Derivatives, Flat, Fragment, FragmentDepth, Output, Shader, VaryingReader, VaryingWriter, Varyings,
+    Attribute, Derivatives, Flat, Fragment, FragmentDepth, Lookups, Output, Shader, VaryingReader, VaryingWriter, Varyings,
     Vertex,
 };
 pub use shader::{ClosureShader, Pixel, PlainOutput, PlainVaryings, VertexId};

@@ -161,6 +161,16 @@ impl<B: Block> I32<B> {
         Self(B::Isa::permute(self.0, index.0))
     }
 
+    /// From each table, the entries that the lanes, 0 to 15, name.
+    #[inline(always)]
+    pub(crate) fn look_up(self, [a, b, c, d]: [&Row; 4]) -> [Self; 4] {
+        if B::Isa::WHOLE_BLOCK_REGISTERS || self.gt(7).any() {
+            return [a.int().permute(self), b.int().permute(self), c.int().permute(self), d.int().permute(self)];
+        }
+        let [a, b, c, d] = [&parts(a)[0], &parts(b)[0], &parts(c)[0], &parts(d)[0]];
+        [Self(B::Isa::lookup8(a, self.0)), Self(B::Isa::lookup8(b, self.0)), Self(B::Isa::lookup8(c, self.0)), Self(B::Isa::lookup8(d, self.0))]
+    }
+
     /// Each lane takes the lane of its own quad that `index`, 0 to 3, names.
     #[inline(always)]
     pub(crate) fn permute_quads(self, index: Self) -> Self {

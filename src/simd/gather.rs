@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 
 use super::block::{Block, Row, parts, parts_mut, transpose, transpose_quads};
 use super::isa::{self, Ints, Isa};
-use super::{I32, Lanes};
+use super::{I32, Lanes, prefetch};
 
 /// Lanes' indices that the optimiser must read back from memory. Left to itself, it would extract them from the
 /// register one by one, which takes several times as long.
@@ -90,20 +90,33 @@ impl<B: Block> Gather<'_, B> {
         if !B::Isa::WHOLE_BLOCK_REGISTERS {
             return [self.quad(offset), self.quad(offset + 4), self.quad(offset + 8)];
         }
-        assert!(offset < self.span && self.span - offset >= 16);
-        let (base, index) = (self.table[offset..].as_ptr(), Indices::new(&parts(&self.index)[0]));
-        macro_rules! records {
-            ($($lane:literal),*) => {
-                transpose_quads([$(
-                    // SAFETY: `new` kept `index + span` within the table, and the 16 words lie within the span.
-                    I32::read_from(unsafe { &*base.add(index.get($lane)).cast::<[i32; 16]>() })
-                ),*])
-            };
-        }
-        let [a, b, c, d] =
-            [records!(0, 4, 8, 12), records!(1, 5, 9, 13), records!(2, 6, 10, 14), records!(3, 7, 11, 15)];
-        [transpose([a[0], b[0], c[0], d[0]]), transpose([a[1], b[1], c[1], d[1]]), transpose([a[2], b[2], c[2], d[2]])]
+        // SAFETY: `new` kept `index + span` within the table.
+        let [a, b, c, _] = unsafe { blocks_within(self.table, self.span, &parts(&self.index)[0], offset) };
+        [a, b, c]
     }
+}
+
+/// Sixteen words for each lane, by one load each. Quads that are not used cost nothing.
+///
+/// # Safety
+/// Each index plus `span` must lie within the table.
+#[inline(always)]
+unsafe fn blocks_within<B: Block>(table: &[u32], span: usize, index: &Row, offset: usize) -> [[I32<B>; 4]; 4] {
+    assert!(offset < span && span - offset >= 16);
+    let (base, index) = (table[offset..].as_ptr(), Indices::new(index));
+    macro_rules! records {
+        ($($lane:literal),*) => {
+            transpose_quads([$(
+                // SAFETY: the 16 words lie within the span, for which the caller vouches.
+                I32::read_from(unsafe { &*base.add(index.get($lane)).cast::<[i32; 16]>() })
+            ),*])
+        };
+    }
+    let [a, b, c, d] = [records!(0, 4, 8, 12), records!(1, 5, 9, 13), records!(2, 6, 10, 14), records!(3, 7, 11, 15)];
+    macro_rules! quads {
+        ($($quad:literal),*) => { [$(transpose([a[$quad], b[$quad], c[$quad], d[$quad]])),*] };
+    }
+    quads!(0, 1, 2, 3)
 }
 
 /// Several blocks' records, for finding all their places before reading any.
@@ -124,6 +137,28 @@ impl<'a, const N: usize> GatherList<'a, N> {
     #[inline(always)]
     pub fn push<B: Block>(&mut self, index: I32<B>) {
         self.indices.push(index.min_unsigned(self.last_start).row());
+    }
+
+    /// Asks for the records of a block's lanes, or of every `STEP`th.
+    #[inline(always)]
+    pub fn prefetch<const STEP: usize>(&self, block: usize) {
+        if let Some(index) = self.indices.get(block).map(Indices::new) {
+            for lane in (0..16).step_by(STEP) {
+                // Staggered, so that the lanes of a 4×4 square are in every row and column.
+                prefetch(self.table.as_ptr().wrapping_add(index.get(lane + lane / 4 % STEP) + lane % (2 * STEP) / STEP * 8));
+            }
+        }
+    }
+
+    /// The quads at words 0 and 8 of one block's records. The span must hold 16 words.
+    #[inline(always)]
+    pub fn even_quads<B: Block>(&self, block: usize) -> [[I32<B>; 4]; 2] {
+        if !B::Isa::WHOLE_BLOCK_REGISTERS {
+            return [self.quad(block, 0), self.quad(block, 8)];
+        }
+        // SAFETY: `push` kept `index + span` within the table.
+        let [first, _, second, _] = unsafe { blocks_within(self.table, self.span, &self.indices[block], 0) };
+        [first, second]
     }
 
     /// [`Gather::quad`] for one block.

@@ -41,15 +41,15 @@ impl Isa for Avx512 {
 
     #[inline(always)]
     fn transpose_quads([a, b, c, d]: [Ints<Self>; 4]) -> [Ints<Self>; 4] {
-        let (ab, cd) =
-            (avx512!(a, b => _mm512_shuffle_i32x4::<0x44>(a, b)), avx512!(c, d => _mm512_shuffle_i32x4::<0x44>(c, d)));
-        let (ef, gh) =
-            (avx512!(a, b => _mm512_shuffle_i32x4::<0xee>(a, b)), avx512!(c, d => _mm512_shuffle_i32x4::<0xee>(c, d)));
+        let (even_ab, even_cd) =
+            (avx512!(a, b => _mm512_shuffle_i32x4::<0x88>(a, b)), avx512!(c, d => _mm512_shuffle_i32x4::<0x88>(c, d)));
+        let (odd_ab, odd_cd) =
+            (avx512!(a, b => _mm512_shuffle_i32x4::<0xdd>(a, b)), avx512!(c, d => _mm512_shuffle_i32x4::<0xdd>(c, d)));
         [
-            avx512!(ab, cd => _mm512_shuffle_i32x4::<0x88>(ab, cd)),
-            avx512!(ab, cd => _mm512_shuffle_i32x4::<0xdd>(ab, cd)),
-            avx512!(ef, gh => _mm512_shuffle_i32x4::<0x88>(ef, gh)),
-            avx512!(ef, gh => _mm512_shuffle_i32x4::<0xdd>(ef, gh)),
+            avx512!(even_ab, even_cd => _mm512_shuffle_i32x4::<0x88>(even_ab, even_cd)),
+            avx512!(odd_ab, odd_cd => _mm512_shuffle_i32x4::<0x88>(odd_ab, odd_cd)),
+            avx512!(even_ab, even_cd => _mm512_shuffle_i32x4::<0xdd>(even_ab, even_cd)),
+            avx512!(odd_ab, odd_cd => _mm512_shuffle_i32x4::<0xdd>(odd_ab, odd_cd)),
         ]
     }
 

@@ -1,6 +1,6 @@
 //! From coordinates to the texels that a filter reads.
 
-use super::levels::Levels;
+use super::levels::{Levels, STRIP_ROW, STRIP_STEP};
 use super::{Filter, Sampler, Wrap};
 use crate::simd::{Block, F32, I32, Lanes, Mask, Vec2x};
 
@@ -13,8 +13,8 @@ const HALF: i32 = 1 << (FRACTION_BITS - 1);
 /// A 2×2 square of texels for each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Footprint<B: Block> {
-    /// The numbers of the left texels in the upper and the lower row.
-    pub rows: [I32<B>; 2],
+    /// The number of the top left texel. The lower row is the next one in its strip.
+    pub first: I32<B>,
     /// The weights of the right column and of the lower row.
     pub weights: [I32<B>; 2],
 }
@@ -79,11 +79,13 @@ pub(super) fn footprint<B: Block>(
     sampler: &Sampler,
     nearest: Option<Mask<B>>,
 ) -> Footprint<B> {
-    let x = position(at.x, F32::from_bits(levels.scales[0].int().permute(level)), sampler.wrap[0], nearest);
-    let y = position(at.y, F32::from_bits(levels.scales[1].int().permute(level)), sampler.wrap[1], nearest);
-    let stride = levels.strides.int().permute(level);
-    let upper = levels.starts.int().permute(level) + (y >> FRACTION_BITS) * stride + (x >> FRACTION_BITS);
-    Footprint { rows: [upper, upper + stride], weights: [x & FRACTION, y & FRACTION] }
+    let [width, height, skip, start] = level.look_up([&levels.scales[0], &levels.scales[1], &levels.strip_skips, &levels.starts]);
+    let x = position(at.x, F32::from_bits(width), sampler.wrap[0], nearest);
+    let y = position(at.y, F32::from_bits(height), sampler.wrap[1], nearest);
+    let (column, row) = (x >> FRACTION_BITS, y >> FRACTION_BITS);
+    // A division by a multiplication, exact for 16 bits.
+    let strip = (column * ((1 << 17) / STRIP_STEP as i32 + 1)) >> 17;
+    Footprint { first: (start + column) + strip * skip + row * STRIP_ROW as i32, weights: [x & FRACTION, y & FRACTION] }
 }
 
 /// The fixed-point position along one axis, where whole numbers are texel centres and 0 is the border's.

@@ -7,7 +7,7 @@ use super::address::squared_side_at;
 use super::filter::{self, Work};
 use super::levels::{Levels, TextureError};
 use super::{Sampler, Uv, linear_from_srgb8};
-use crate::simd::{F32, Lanes, Vec2x, Vec4x, Widen, parts, parts_mut};
+use crate::simd::{InstructionSet, Vec3x, F32, Lanes, Vec2x, Vec4x, Widen, parts, parts_mut};
 
 /// Eight-bit pictures are stored as linear values up to this. Fifteen bits tell the darkest sRGB levels apart,
 /// and differences of them fit a signed 16-bit lane.
@@ -68,10 +68,10 @@ impl Texture {
             Encoding::Srgb => linear_from_srgb8().map(|linear| (linear * FIXED_ONE + 0.5) as u16),
             Encoding::Linear => std::array::from_fn(|byte| (byte as u16) << 7),
         });
-        levels.fill(0, |y, row: &mut [[u16; 4]]| {
-            let lines = channels
-                .map(|(bytes, channel, _)| (&bytes.as_chunks::<4>().0[y * row.len()..][..row.len()], channel % 4));
-            for (x, texel) in row.iter_mut().enumerate() {
+        levels.fill(0, |y, columns, out: &mut [[u16; 4]]| {
+            let first = y * width as usize + columns.start;
+            let lines = channels.map(|(bytes, channel, _)| (&bytes.as_chunks::<4>().0[first..][..out.len()], channel % 4));
+            for (x, texel) in out.iter_mut().enumerate() {
                 *texel = std::array::from_fn(|i| tables[i][usize::from(lines[i].0[x][lines[i].1])]);
             }
         });
@@ -126,45 +126,60 @@ impl Texture {
     }
 
     /// The linear colour at `uv`, filtered over the area of a pixel.
+    ///
+    /// Where the coordinates are varyings, [`Shader::lookups`](crate::pipeline::Shader::lookups) gives the same
+    /// colour sooner.
     #[inline(always)]
     pub fn sample<L: Lanes>(&self, sampler: &Sampler, uv: Uv<L>) -> Vec4x<L> {
-        let size = Vec2x::<L>::new(self.width() as f32, self.height() as f32);
-        let (across, down) = (uv.dx * size, uv.dy * size);
-        let (across, down) = (across.dot(across), down.dot(down));
-        let mut work = to_work(uv.at.extend(across.max(down)).extend(0.0));
-        if sampler.anisotropy > 1 {
-            let axis = across.gt(down).select(uv.dx, uv.dy);
-            let stretch = to_work(axis.extend(across.min(down)).extend(0.0));
-            filter::anisotropic(L::SET, self, sampler, parts_mut(&mut work), parts(&stretch));
-        } else {
-            filter::isotropic(L::SET, self, sampler, parts_mut(&mut work));
+        let mut work = L::Each::<Work>::zeroed();
+        if self.request(sampler, uv, parts_mut(&mut work)) {
+            self.answer(L::SET, sampler, parts_mut(&mut work));
         }
-        from_work(&work)
+        read_work(parts(&work))
     }
 
     /// The linear colour at `at` in a mip level. Level 0 is the full size, and fractions lie between levels.
     #[inline(always)]
     pub fn sample_level<L: Lanes>(&self, sampler: &Sampler, at: Vec2x<L>, level: impl Widen<F32<L>>) -> Vec4x<L> {
-        let mut work = to_work(at.extend(squared_side_at(level.wide())).extend(0.0));
-        filter::isotropic(L::SET, self, sampler, parts_mut(&mut work));
-        from_work(&work)
+        let mut work = L::Each::<Work>::zeroed();
+        write_work(at.extend(squared_side_at(level.wide())), parts_mut(&mut work));
+        self.answer(L::SET, sampler, parts_mut(&mut work));
+        read_work(parts(&work))
+    }
+
+    /// Starts a sample in `work`. Returns whether it needs an [`answer`](Self::answer), or is done already.
+    #[inline(always)]
+    pub(crate) fn request<L: Lanes>(&self, sampler: &Sampler, uv: Uv<L>, work: &mut [Work]) -> bool {
+        let size = Vec2x::<L>::new(self.width() as f32, self.height() as f32);
+        let (across, down) = (uv.dx * size, uv.dy * size);
+        let (across, down) = (across.dot(across), down.dot(down));
+        write_work(uv.at.extend(across.max(down)), work);
+        if sampler.anisotropy > 1 {
+            let mut stretch = L::Each::<Work>::zeroed();
+            write_work(across.gt(down).select(uv.dx, uv.dy).extend(across.min(down)), parts_mut(&mut stretch));
+            filter::anisotropic(L::SET, self, sampler, work, parts(&stretch));
+        }
+        sampler.anisotropy <= 1
+    }
+
+    /// Turns up to 16 blocks of requests into colours.
+    pub(crate) fn answer(&self, set: InstructionSet, sampler: &Sampler, work: &mut [Work]) {
+        filter::isotropic(set, self, sampler, work);
     }
 }
 
 #[inline(always)]
-fn to_work<L: Lanes>(values: Vec4x<L>) -> L::Each<Work> {
-    let mut work = L::Each::<Work>::zeroed();
-    let rows = parts_mut(&mut work);
+fn write_work<L: Lanes>(values: Vec3x<L>, work: &mut [Work]) {
+    let rows = work[..L::BLOCKS].as_flattened_mut();
     values.x.store_strided(rows, 4);
     values.y.store_strided(&mut rows[1..], 4);
     values.z.store_strided(&mut rows[2..], 4);
-    values.w.store_strided(&mut rows[3..], 4);
-    work
 }
 
+/// The colours in answered work.
 #[inline(always)]
-fn from_work<L: Lanes>(work: &L::Each<Work>) -> Vec4x<L> {
-    let rows = parts(work);
+pub(crate) fn read_work<L: Lanes>(work: &[Work]) -> Vec4x<L> {
+    let rows = work[..L::BLOCKS].as_flattened();
     Vec4x {
         x: F32::load_strided(rows, 4),
         y: F32::load_strided(&rows[1..], 4),

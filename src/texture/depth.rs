@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::address::{self, ONE};
-use super::levels::{Levels, TextureError};
+use super::levels::{Levels, STRIP_ROW, TextureError};
 use super::{Filter, Sampler};
 use crate::simd::{Block, F32, Gather, I32, InstructionSet, Lanes, Row, Vec2x, Widen, dispatch, parts_mut};
 
@@ -70,8 +70,9 @@ impl DepthTexture {
         let nearest = if sampler.magnify == Filter::Nearest { Some(true.wide()) } else { None };
         let footprint = address::footprint(&self.levels, I32::splat(0), at, sampler, nearest);
         let mut rows = [F32::splat(0.0); 2];
-        for (row, first) in rows.iter_mut().zip(footprint.rows) {
-            let [left, right, ..] = Gather::new(self.levels.words(), first, 4).quad(0);
+        let texels = Gather::new(self.levels.words(), footprint.first, STRIP_ROW + 4);
+        for (row, offset) in rows.iter_mut().zip([0, STRIP_ROW]) {
+            let [left, right, ..] = texels.quad(offset);
             let mut pair = [F32::from_bits(left), F32::from_bits(right)];
             if compare {
                 for texel in &mut pair {

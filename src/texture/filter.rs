@@ -1,7 +1,7 @@
 //! Bilinear, trilinear and anisotropic filtering.
 //!
-//! This runs out of line, over all of a shader's blocks: first every address, then every texel. Doing one block
-//! from start to end would wait on each load in turn.
+//! This runs out of line, over many blocks: first every address, then every texel. Doing one block from start to end
+//! would wait on each cache miss in turn.
 
 use arrayvec::ArrayVec;
 use glam::Vec4;
@@ -9,17 +9,24 @@ use glam::Vec4;
 use super::Sampler;
 use super::address::{self, FRACTION, FRACTION_BITS, Footprint, ONE};
 use super::color::{FIXED_ONE, Texture};
-use super::levels::Levels;
+use super::levels::{Levels, STRIP_ROW};
 use crate::simd::{Block, F32, GatherList, I32, InstructionSet, Row, Vec2x, Vec4x, dispatch};
 
 /// One block's values, changed in place. In go `u`, `v` and the square of a pixel's longer side in texels. Out come
 /// the four channels.
-pub(super) type Work = [Row; 4];
+pub(crate) type Work = [Row; 4];
 
-/// A shader's value has up to four blocks, each with a footprint in up to two levels.
-const MOST_FOOTPRINTS: usize = 8;
+/// Up to 16 blocks, each with a footprint in up to two levels.
+const MOST_FOOTPRINTS: usize = 32;
+/// Texels are asked for this many blocks before they are used, if the texture is too large to stay in cache.
+const BLOCKS_AHEAD: usize = 6;
+const CACHED_WORDS: usize = 1 << 19;
 
-type Rows<'a> = GatherList<'a, { 2 * MOST_FOOTPRINTS }>;
+/// The footprints' places and weights: those in each block's first level, then those in its second.
+struct Footprints<'a> {
+    texels: GatherList<'a, MOST_FOOTPRINTS>,
+    weights: ArrayVec<[Row; 2], MOST_FOOTPRINTS>,
+}
 
 pub(super) fn isotropic(set: InstructionSet, texture: &Texture, sampler: &Sampler, work: &mut [Work]) {
     let levels = &texture.levels;
@@ -35,51 +42,52 @@ pub(super) fn isotropic(set: InstructionSet, texture: &Texture, sampler: &Sample
 
 #[inline(always)]
 fn filter<B: Block, T: Texels>(levels: &Levels, sampler: &Sampler, work: &mut [Work]) {
-    let mut rows = Rows::new(levels.words(), 2 << T::WORDS_SHIFT);
-    let mut weights = ArrayVec::<[Row; 2], MOST_FOOTPRINTS>::new();
-    let mut any_level = I32::<B>::splat(0);
-    for work in &mut *work {
-        let (at, detail) = (address::wrap(pair::<B>(work, 0), sampler), address::level_of_detail(work[2].float()));
-        let (level, nearest) =
-            (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
-        note::<B, T>(address::footprint(levels, level >> FRACTION_BITS, at, sampler, nearest), &mut rows, &mut weights);
-        any_level |= level;
+    let words = levels.words();
+    let mut footprints = Footprints { texels: GatherList::new(words, (2 * STRIP_ROW) << T::WORDS_SHIFT), weights: ArrayVec::new() };
+    let (blocks, prefetches, mut any_level) = (work.len(), words.len() > CACHED_WORDS, I32::<B>::splat(0));
+    for (block, work) in work.iter().enumerate() {
+        any_level |= footprints.add::<B, T>(levels, sampler, work, 0);
+        if prefetches && block < BLOCKS_AHEAD {
+            footprints.texels.prefetch::<2>(block);
+        }
     }
     // One choice for all blocks is easier to predict. A second level with no weight changes nothing.
     if !(any_level & FRACTION).gt(0).any() {
         for (block, work) in work.iter_mut().enumerate() {
-            save(T::to_floats(T::bilinear::<B>(&rows, block, &weights[block])), work);
+            if prefetches {
+                footprints.texels.prefetch::<4>(block + BLOCKS_AHEAD);
+            }
+            save(T::to_floats(T::bilinear::<B>(&footprints, block)), work);
         }
         return;
     }
-    for work in &mut *work {
-        let (at, detail) = (address::wrap(pair::<B>(work, 0), sampler), address::level_of_detail(work[2].float()));
-        let (level, nearest) =
-            (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
-        note::<B, T>(
-            address::footprint(levels, (level + FRACTION) >> FRACTION_BITS, at, sampler, nearest),
-            &mut rows,
-            &mut weights,
-        );
-        work[3] = T::weight(level & FRACTION).row();
-    }
-    let blocks = work.len();
     for (block, work) in work.iter_mut().enumerate() {
-        let first = T::bilinear::<B>(&rows, block, &weights[block]);
-        let second = T::bilinear(&rows, blocks + block, &weights[blocks + block]);
+        work[3] = T::weight(footprints.add::<B, T>(levels, sampler, work, FRACTION) & FRACTION).row();
+        if prefetches && block < BLOCKS_AHEAD {
+            footprints.texels.prefetch::<4>(blocks + block);
+        }
+    }
+    for (block, work) in work.iter_mut().enumerate() {
+        if prefetches && block + BLOCKS_AHEAD < blocks {
+            footprints.texels.prefetch::<2>(block + BLOCKS_AHEAD);
+            footprints.texels.prefetch::<4>(blocks + block + BLOCKS_AHEAD);
+        }
+        let (first, second) = (T::bilinear::<B>(&footprints, block), T::bilinear(&footprints, blocks + block));
         save(T::to_floats(T::lerp(first, second, work[3].int())), work);
     }
 }
 
-#[inline(always)]
-fn note<B: Block, T: Texels>(
-    footprint: Footprint<B>,
-    rows: &mut Rows,
-    weights: &mut ArrayVec<[Row; 2], MOST_FOOTPRINTS>,
-) {
-    rows.push(footprint.rows[0] << T::WORDS_SHIFT);
-    rows.push(footprint.rows[1] << T::WORDS_SHIFT);
-    weights.push([T::weight(footprint.weights[0]).row(), T::weight(footprint.weights[1]).row()]);
+impl Footprints<'_> {
+    /// Adds a block's footprint in its level, rounded down after adding `rounding`. Returns the level as it was.
+    #[inline(always)]
+    fn add<B: Block, T: Texels>(&mut self, levels: &Levels, sampler: &Sampler, work: &Work, rounding: i32) -> I32<B> {
+        let (at, detail) = (address::wrap(pair::<B>(work, 0), sampler), address::level_of_detail(work[2].float()));
+        let (level, nearest) = (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
+        let Footprint { first, weights } = address::footprint(levels, (level + rounding) >> FRACTION_BITS, at, sampler, nearest);
+        self.texels.push(first << T::WORDS_SHIFT);
+        self.weights.push([T::weight(weights[0]).row(), T::weight(weights[1]).row()]);
+        level
+    }
 }
 
 #[inline(always)]
@@ -100,17 +108,15 @@ trait Texels {
 
     /// A fixed-point fraction in the form that `lerp` takes.
     fn weight<B: Block>(fraction: I32<B>) -> I32<B>;
-    /// Two neighbouring texels.
-    fn fetch<B: Block>(rows: &Rows, row: usize) -> [Self::Color<B>; 2];
+    /// A footprint's upper row and its lower one.
+    fn fetch<B: Block>(footprints: &Footprints, index: usize) -> [[Self::Color<B>; 2]; 2];
     fn lerp<B: Block>(from: Self::Color<B>, to: Self::Color<B>, weight: I32<B>) -> Self::Color<B>;
     fn to_floats<B: Block>(color: Self::Color<B>) -> Vec4x<B>;
 
     #[inline(always)]
-    fn bilinear<B: Block>(rows: &Rows, footprint: usize, [right, down]: &[Row; 2]) -> Self::Color<B> {
-        let [left_texel, right_texel] = Self::fetch(rows, 2 * footprint);
-        let upper = Self::lerp(left_texel, right_texel, right.int());
-        let [left_texel, right_texel] = Self::fetch(rows, 2 * footprint + 1);
-        Self::lerp(upper, Self::lerp(left_texel, right_texel, right.int()), down.int())
+    fn bilinear<B: Block>(footprints: &Footprints, index: usize) -> Self::Color<B> {
+        let ([upper, lower], [right, down]) = (Self::fetch(footprints, index), &footprints.weights[index]);
+        Self::lerp(Self::lerp(upper[0], upper[1], right.int()), Self::lerp(lower[0], lower[1], right.int()), down.int())
     }
 }
 
@@ -127,9 +133,9 @@ impl Texels for Fixed {
     }
 
     #[inline(always)]
-    fn fetch<B: Block>(rows: &Rows, row: usize) -> [[I32<B>; 2]; 2] {
-        let [a, b, c, d] = rows.quad(row, 0);
-        [[a, b], [c, d]]
+    fn fetch<B: Block>(footprints: &Footprints, index: usize) -> [[[I32<B>; 2]; 2]; 2] {
+        let [[a, b, c, d], [e, f, g, h]] = footprints.texels.even_quads(index);
+        [[[a, b], [c, d]], [[e, f], [g, h]]]
     }
 
     #[inline(always)]
@@ -161,8 +167,12 @@ impl Texels for Float {
     }
 
     #[inline(always)]
-    fn fetch<B: Block>(rows: &Rows, row: usize) -> [Vec4x<B>; 2] {
-        [Vec4x::from_bits(rows.quad(row, 0)), Vec4x::from_bits(rows.quad(row, 4))]
+    fn fetch<B: Block>(Footprints { texels, .. }: &Footprints, index: usize) -> [[Vec4x<B>; 2]; 2] {
+        const LOWER: usize = 4 * STRIP_ROW;
+        [
+            [Vec4x::from_bits(texels.quad(index, 0)), Vec4x::from_bits(texels.quad(index, 4))],
+            [Vec4x::from_bits(texels.quad(index, LOWER)), Vec4x::from_bits(texels.quad(index, LOWER + 4))],
+        ]
     }
 
     /// A texel with no weight has no say, even an infinite one.

@@ -1,7 +1,10 @@
 //! A mip chain in one buffer, and how each level is made from the one before.
 //!
-//! Every level has a border one texel wide that repeats the opposite edge. A bilinear footprint is then always
-//! two pairs of neighbours in memory, however the texture wraps.
+//! A level is cut into upright *strips*, three texels wide, whose rows also hold a copy of the next texel. Around the
+//! level runs a border that repeats the opposite edge. So a bilinear footprint always lies in two rows that are
+//! neighbours in memory, however the texture wraps, and a patch of texels lies on few cache lines and pages.
+
+use std::ops::Range;
 
 use bytemuck::Pod;
 use rayon::prelude::*;
@@ -10,8 +13,11 @@ use crate::simd::{Pages, Row};
 
 /// Sixteen levels, whose positions fit in 32 bits with a 15-bit fraction.
 const LONGEST_SIDE: u32 = 1 << 15;
-/// Rows are made in parallel, in pieces of about this many texels.
-const TEXELS_PER_TASK: usize = 1 << 15;
+/// The texels from one strip to the next, and those in a strip's row.
+pub(super) const STRIP_STEP: usize = 3;
+pub(super) const STRIP_ROW: usize = STRIP_STEP + 1;
+/// Levels are made in patches of this many strips and rows, which stay in the first cache.
+const PATCH: [usize; 2] = [32, 16];
 
 /// Why a texture could not be made.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -79,9 +85,14 @@ pub(super) struct Levels {
     pub count: usize,
     /// Width and height as floats, times 2^15.
     pub scales: [Row; 2],
-    /// Texels from one row to the next, and to each level's first texel, borders included.
-    pub strides: Row,
+    /// The texels in a strip, less [`STRIP_STEP`], and those before each level.
+    pub strip_skips: Row,
     pub starts: Row,
+}
+
+/// The number of strips in a level, and of texels in each.
+fn strips([width, height]: [usize; 2]) -> [usize; 2] {
+    [width / STRIP_STEP + 1, (height + 2) * STRIP_ROW]
 }
 
 impl Levels {
@@ -91,18 +102,19 @@ impl Levels {
             return Err(TextureError::Size { width, height });
         }
         let count = most.min(width.max(height).ilog2() as usize + 1);
-        let (mut scales, mut strides, mut starts, mut total) = ([[0.0; 16]; 2], Row::ZERO, Row::ZERO, 0u64);
+        let (mut scales, mut strip_skips, mut starts, mut total) = ([[0.0; 16]; 2], Row::ZERO, Row::ZERO, 0u64);
         for level in 0..count {
             let sides = [width, height].map(|side| (side >> level).max(1));
             (scales[0][level], scales[1][level]) = ((sides[0] << 15) as f32, (sides[1] << 15) as f32);
-            (strides.0[level], starts.0[level]) = (sides[0] as i32 + 2, total as i32);
-            total += u64::from(sides[0] + 2) * u64::from(sides[1] + 2);
+            let [count, texels] = strips(sides.map(|side| side as usize));
+            (strip_skips.0[level], starts.0[level]) = ((texels - STRIP_STEP) as i32, total as i32);
+            total += count as u64 * texels as u64;
         }
-        // The spare bytes let a 16-byte load start at the last texel.
-        let bytes = Some(total * size_of::<T>() as u64 + 16).filter(|bytes| bytes / 4 <= u32::MAX.into());
+        // The spare bytes let two whole rows be loaded from any texel.
+        let bytes = Some(total * size_of::<T>() as u64 + 128).filter(|bytes| bytes / 4 <= u32::MAX.into());
         let texels = bytes.and_then(|bytes| Pages::zeroed(bytes.try_into().ok()?));
         let texels = texels.ok_or(TextureError::Memory { width, height })?;
-        Ok(Self { texels, size: [width, height], count, scales: scales.map(Row::from_floats), strides, starts })
+        Ok(Self { texels, size: [width, height], count, scales: scales.map(Row::from_floats), strip_skips, starts })
     }
 
     #[inline(always)]
@@ -119,17 +131,21 @@ impl Levels {
         if found == expected { Ok(()) } else { Err(TextureError::Length { expected, found }) }
     }
 
-    /// Fills a level by calling `make` for each row.
-    pub fn fill<T: Pod + Send>(&mut self, level: usize, make: impl Fn(usize, &mut [T]) + Sync) {
-        let sides = self.sides(level);
-        fill_rows(&mut bytemuck::cast_slice_mut(&mut self.texels)[self.starts.0[level] as usize..], sides, make);
+    /// Fills a level by calling `make` with a row, some of its columns, and room for their texels.
+    pub fn fill<T: Pod + Send>(&mut self, level: usize, make: impl Fn(usize, Range<usize>, &mut [T]) + Sync) {
+        let (sides, start) = (self.sides(level), self.start(level));
+        fill_strips(&mut bytemuck::cast_slice_mut(&mut self.texels)[start..], sides, make);
+    }
+
+    fn start(&self, level: usize) -> usize {
+        self.starts.0[level] as u32 as usize
     }
 
     /// Fills a level of float texels from rows of their values.
     pub fn copy<T: Pod + Send + Sync>(&mut self, level: usize, values: &[f32]) -> Result<(), TextureError> {
         self.check_length(level, size_of::<T>() / size_of::<f32>(), values.len())?;
-        let texels: &[T] = bytemuck::cast_slice(values);
-        self.fill(level, |y, row: &mut [T]| row.copy_from_slice(&texels[y * row.len()..][..row.len()]));
+        let (texels, [width, _]): (&[T], _) = (bytemuck::cast_slice(values), self.sides(level));
+        self.fill(level, |y, columns, out: &mut [T]| out.copy_from_slice(&texels[y * width..][columns]));
         Ok(())
     }
 
@@ -137,25 +153,25 @@ impl Levels {
     pub fn shrink<T: Texel>(&mut self) {
         for level in 1..self.count {
             let ([width, height], sides) = (self.sides(level - 1), self.sides(level));
-            let texels: &mut [T] = bytemuck::cast_slice_mut(&mut self.texels);
-            let (larger, smaller) = texels.split_at_mut(self.starts.0[level] as usize);
-            let larger = &larger[self.starts.0[level - 1] as usize..];
-            let larger_row = |y: usize| &larger[(y + 1) * (width + 2) + 1..][..width];
+            let (start, larger_start, [_, strip]) = (self.start(level), self.start(level - 1), strips([width, height]));
+            let (larger, smaller) = bytemuck::cast_slice_mut::<u8, T>(&mut self.texels).split_at_mut(start);
+            let larger = &larger[larger_start..];
+            let place = |x: usize, y: usize| (x + 1) / STRIP_STEP * (strip - STRIP_STEP) + (x + 1) + (y + 1) * STRIP_ROW;
             if width % 2 == 0 && height % 2 == 0 {
-                fill_rows(smaller, sides, |y, row| {
-                    let pairs = larger_row(2 * y).as_chunks().0.iter().zip(larger_row(2 * y + 1).as_chunks().0);
-                    for (texel, (&[a, b], &[c, d])) in row.iter_mut().zip(pairs) {
-                        *texel = T::mean([a, b, c, d]);
+                fill_strips(smaller, sides, |y, columns, out| {
+                    for (x, texel) in columns.zip(out) {
+                        let square = &larger[place(2 * x, 2 * y)..][..STRIP_ROW + 2];
+                        *texel = T::mean([square[0], square[1], square[STRIP_ROW], square[STRIP_ROW + 1]]);
                     }
                 });
             } else {
-                fill_rows(smaller, sides, |y, row| {
-                    let rows = footprint(y, height).map(|(y, weight)| (larger_row(y), weight));
-                    for (x, texel) in row.iter_mut().enumerate() {
+                fill_strips(smaller, sides, |y, columns, out| {
+                    let rows = footprint(y, height);
+                    for (x, texel) in columns.zip(out) {
                         let mut sum = [0.0; 4];
                         for (x, across) in footprint(x, width) {
-                            for (row, down) in rows {
-                                let values = row[x].to_floats();
+                            for (y, down) in rows {
+                                let values = larger[place(x, y)].to_floats();
                                 sum = std::array::from_fn(|i| sum[i] + values[i] * (across * down));
                             }
                         }
@@ -179,14 +195,32 @@ fn footprint(index: usize, side: usize) -> [(usize, f32); 3] {
     }
 }
 
-/// Calls `make` for each row of a level, and adds the border.
-fn fill_rows<T: Copy + Send>(texels: &mut [T], [width, height]: [usize; 2], make: impl Fn(usize, &mut [T]) + Sync) {
-    let stride = width + 2;
-    let rows = texels[stride..][..stride * height].par_chunks_mut(stride).with_min_len(TEXELS_PER_TASK / stride + 1);
-    rows.enumerate().for_each(|(y, row)| {
-        make(y, &mut row[1..=width]);
-        (row[0], row[width + 1]) = (row[width], row[1]);
+/// Fills a level's strips and its border from `make`, as [`Levels::fill`] takes it.
+fn fill_strips<T: Pod + Send>(texels: &mut [T], [width, height]: [usize; 2], make: impl Fn(usize, Range<usize>, &mut [T]) + Sync) {
+    const COLUMNS: usize = PATCH[0] * STRIP_STEP;
+    let [count, strip] = strips([width, height]);
+    let bands = texels[..count * strip].par_chunks_mut(PATCH[0] * strip).with_min_len(256 / height + 1);
+    bands.enumerate().for_each(|(band, texels)| {
+        // Columns and rows are counted from the border here, so texel 0 is in column 1.
+        let (first, mut patch) = (band * COLUMNS, [[T::zeroed(); COLUMNS + 1]; PATCH[1]]);
+        let inner = first.max(1)..(first + COLUMNS).min(width) + 1;
+        for top in (0..height + 2).step_by(PATCH[1]) {
+            let patch = &mut patch[..PATCH[1].min(height + 2 - top)];
+            for (y, row) in (top..).zip(&mut *patch) {
+                let y = (y + height - 1) % height;
+                make(y, inner.start - 1..inner.end - 1, &mut row[inner.start - first..inner.end - first]);
+                if first == 0 {
+                    make(y, width - 1..width, &mut row[..1]);
+                }
+                if let Some(border) = row.get_mut(width + 1 - first..width + 2 - first) {
+                    make(y, 0..1, border);
+                }
+            }
+            for (number, strip) in texels.chunks_exact_mut(strip).enumerate() {
+                for (out, row) in strip[top * STRIP_ROW..].as_chunks_mut::<STRIP_ROW>().0.iter_mut().zip(&*patch) {
+                    out.copy_from_slice(&row[number * STRIP_STEP..][..STRIP_ROW]);
+                }
+            }
+        }
     });
-    texels.copy_within(height * stride..(height + 1) * stride, 0);
-    texels.copy_within(stride..2 * stride, (height + 1) * stride);
 }

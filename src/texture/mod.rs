@@ -12,7 +12,8 @@ mod sampler;
 mod srgb;
 mod uv;
 
-pub(crate) use color::Channel;
+pub(crate) use color::{Channel, read_work};
+pub(crate) use filter::Work;
 pub use color::{Encoding, Texture};
 pub use depth::DepthTexture;
 pub use levels::TextureError;

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Zeroable;
 
+use super::lookups::Answers;
 use super::varyings::{MOST_FLATS, MOST_PLANES};
 use crate::pipeline::tile::{Origin, id};
 use crate::simd::{F32, I32, Lanes, Mask, Row, Vec2x, Vec4x};
@@ -34,6 +35,7 @@ pub struct Inputs {
 #[derive(Zeroable)]
 pub struct Batch {
     pub inputs: Inputs,
+    pub answers: Answers,
     /// Four channels for each attachment. An id, or the mask of a discard, takes the first.
     pub outputs: [[Column; 4]; MOST_OUTPUTS],
 }
@@ -41,6 +43,7 @@ pub struct Batch {
 /// One pixel of one primitive for each lane. Lanes are not neighbours on the screen.
 pub struct Fragment<'a, L: Lanes> {
     pub(super) inputs: &'a Inputs,
+    pub(super) answers: &'a Answers,
     pub(super) block: usize,
     pub(super) lanes: PhantomData<L>,
 }
@@ -57,6 +60,13 @@ impl<L: Lanes> Fragment<'_, L> {
     #[inline(always)]
     pub fn w(&self) -> F32<L> {
         F32::load(&self.inputs.values[0][self.block..])
+    }
+
+    /// The colour of one of the reads that [`Shader::lookups`](super::Shader::lookups) listed. Any other number
+    /// gives all ones.
+    #[inline(always)]
+    pub fn lookup(&self, index: usize) -> Vec4x<L> {
+        self.answers.get(index, self.block)
     }
 
     /// Whether the primitive faces the viewer.

@@ -2,6 +2,7 @@
 
 mod closure;
 mod fragment;
+mod lookups;
 mod program;
 mod varyings;
 mod vertex;
@@ -11,6 +12,7 @@ use glam::Mat4;
 pub use closure::{ClosureShader, Pixel, PlainOutput, PlainVaryings, VertexId};
 pub(super) use fragment::{BATCH_BLOCKS, Batch, Column, Inputs, Kinds, MOST_OUTPUTS};
 pub use fragment::{Fragment, Output};
+pub use lookups::Lookups;
 pub(super) use program::{Positions, Program, Vertices};
 pub use varyings::{Derivatives, Flat, FragmentDepth, VaryingReader, VaryingWriter, Varyings};
 pub(super) use varyings::{Layout, VertexValues};
@@ -86,6 +88,13 @@ pub trait Shader: Send + Sync {
     /// The vertex's varyings. It runs only for primitives that show.
     fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L>;
 
+    /// Lists the texture reads whose coordinates come from varyings, for [`Fragment::lookup`] to give back.
+    ///
+    /// The colours are those of [`Texture::sample`](crate::texture::Texture::sample), but they are read for hundreds
+    /// of pixels at once, so cache misses overlap.
+    #[inline(always)]
+    fn lookups<'a, L: Lanes>(&'a self, _varyings: Self::Varyings<L>, _lookups: &mut Lookups<'a, '_, L>) {}
+
     /// The pixel's outputs, from varyings interpolated with perspective.
     fn fragment<L: Lanes>(&self, varyings: Self::Varyings<L>, fragment: &Fragment<L>) -> Self::Output<L>;
 
@@ -126,6 +135,10 @@ crate::shader!(
 
         fn discard<L: Lanes>(&self, varyings: Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
             S::discard(self, varyings, fragment)
+        }
+
+        fn lookups<'a, L: Lanes>(&'a self, varyings: Self::Varyings<L>, lookups: &mut Lookups<'a, '_, L>) {
+            S::lookups(self, varyings, lookups);
         }
 
         fn may_discard(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A shader with its type erased.
 //!
-//! These four loops are all the code that is compiled for each shader. The rest of the pipeline reaches them
+//! These five loops are all the code that is compiled for each shader. The rest of the pipeline reaches them
 //! through one dynamic call a batch.
 
 use std::marker::PhantomData;
@@ -10,7 +10,7 @@ use glam::Mat4;
 
 use super::fragment::{BATCH_BLOCKS, Batch, Fragment, Output};
 use super::varyings::{Layout, MOST_FLATS, MOST_PLANES, VaryingReader, VaryingWriter, Varyings, VertexValues};
-use super::{Shader, Vertex};
+use super::{Lookups, Shader, Vertex};
 use crate::pipeline::PipelineError;
 use crate::simd::{Block, I32, InstructionSet, Lanes, Row, Vec4x, dispatch};
 
@@ -34,7 +34,10 @@ pub trait Program: Send + Sync {
 
     fn varyings(&self, set: InstructionSet, vertices: &Vertices, out: &mut [VertexValues]) -> Layout;
 
-    /// Runs `fragment` for the batch's first blocks, which must fill whole shading values.
+    /// Makes the texture reads of the batch's first blocks, which must fill whole shading values.
+    fn look_up(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize, for_discard: bool);
+
+    /// Runs `fragment` likewise.
     fn fragments(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize);
 
     /// Runs `discard` likewise, and leaves -1 as the first output of each fragment that stays.
@@ -50,6 +53,10 @@ impl<S: Shader> Program for S {
 
     fn varyings(&self, set: InstructionSet, vertices: &Vertices, out: &mut [VertexValues]) -> Layout {
         dispatch!(set, B => varyings::<B, S>(self, *vertices, out))
+    }
+
+    fn look_up(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize, for_discard: bool) {
+        dispatch!(set, B => look_up::<<B as Block>::Shading, S>(self, layout, batch, blocks, for_discard));
     }
 
     fn fragments(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize) {
@@ -126,12 +133,22 @@ fn varyings<B: Block, S: Shader>(shader: &S, vertices: Vertices, out: &mut [Vert
 }
 
 #[inline(always)]
+fn look_up<L: Lanes, S: Shader>(shader: &S, layout: &Layout, batch: &mut Batch, blocks: usize, for_discard: bool) {
+    let (blocks, mut lookups) = (blocks.min(BATCH_BLOCKS), Lookups::<L>::new(&mut batch.answers, for_discard));
+    for value in 0..blocks / L::BLOCKS {
+        lookups.move_to(value * L::BLOCKS);
+        shader.lookups(Varyings::read(&mut VaryingReader::new(&batch.inputs, value * L::BLOCKS, layout)), &mut lookups);
+    }
+    lookups.answer(L::SET, blocks);
+}
+
+#[inline(always)]
 fn fragments<L: Lanes, S: Shader>(shader: &S, layout: &Layout, batch: &mut Batch, blocks: usize) {
     for value in 0..blocks.min(BATCH_BLOCKS) / L::BLOCKS {
-        let (inputs, block) = (&batch.inputs, value * L::BLOCKS);
+        let (inputs, answers, block) = (&batch.inputs, &batch.answers, value * L::BLOCKS);
         let varyings = Varyings::read(&mut VaryingReader::new(inputs, block, layout));
         shader
-            .fragment::<L>(varyings, &Fragment { inputs, block, lanes: PhantomData })
+            .fragment::<L>(varyings, &Fragment { inputs, answers, block, lanes: PhantomData })
             .write(&mut batch.outputs, block);
     }
 }
@@ -139,9 +156,9 @@ fn fragments<L: Lanes, S: Shader>(shader: &S, layout: &Layout, batch: &mut Batch
 #[inline(always)]
 fn discards<L: Lanes, S: Shader>(shader: &S, layout: &Layout, batch: &mut Batch, blocks: usize) {
     for value in 0..blocks.min(BATCH_BLOCKS) / L::BLOCKS {
-        let (inputs, block) = (&batch.inputs, value * L::BLOCKS);
+        let (inputs, answers, block) = (&batch.inputs, &batch.answers, value * L::BLOCKS);
         let varyings = Varyings::read(&mut VaryingReader::new(inputs, block, layout));
-        let discarded = shader.discard::<L>(varyings, &Fragment { inputs, block, lanes: PhantomData });
+        let discarded = shader.discard::<L>(varyings, &Fragment { inputs, answers, block, lanes: PhantomData });
         Output::write(discarded.select(I32::splat(0), I32::splat(-1)), &mut batch.outputs, block);
     }
 }

@@ -38,9 +38,11 @@ pub struct Shading {
 
 impl Default for Shading {
     fn default() -> Self {
+        let mut batch: Box<Batch> = bytemuck::zeroed_box();
+        batch.answers.whiten();
         Self {
             records: Records::default(),
-            batch: bytemuck::zeroed_box(),
+            batch,
             leaders: [0; BATCH],
             followed: bytemuck::zeroed_box(),
         }
@@ -65,6 +67,7 @@ impl Shading {
             let (taken, blocks) = dispatch!(set, B => self.pack::<B>(context, runs, ids));
             let (now, later) = runs.split_at_mut(taken);
             interpolate(context, &self.records, &mut self.batch.inputs, blocks);
+            call.program.look_up(set, &self.records.layout, &mut self.batch, blocks, purpose == Purpose::Discard);
             if purpose == Purpose::Discard {
                 call.program.discards(set, &self.records.layout, &mut self.batch, blocks);
                 dispatch!(set, B => self.discard::<B>(context, now));
