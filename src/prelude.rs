@@ -4,8 +4,8 @@ pub use glam::{DMat4, DQuat, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
 
 pub use crate::immediate::{Immediate, srgb};
 pub use crate::pipeline::{
-    Blend, ClosureShader, Cull, DepthTest, Draw, Flat, Format, Fragment, Framebuffer, Lookups, PipelineError, Samples, Shader,
-    Topology, Vertex,
+    Blend, ClosureShader, Cull, DepthTest, Draw, Flat, Format, Fragment, Framebuffer, Lookups, PipelineError, Samples,
+    Shader, Topology, Vertex,
 };
 pub use crate::simd::{F32, I32, Lanes, Mask, Vec2x, Vec3x, Vec4x, Widen};
 pub use crate::texture::{Encoding, Sampler, Texture, Uv};

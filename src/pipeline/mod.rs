@@ -32,8 +32,8 @@ pub use framebuffer::{Format, Framebuffer, Samples, Tuning};
 pub use pass::Pass;
 pub use profile::Profile;
 pub use shader::{
-    Attribute, Derivatives, Flat, Fragment, FragmentDepth, Lookups, Output, Shader, VaryingReader, VaryingWriter, Varyings,
-    Vertex,
+    Attribute, Derivatives, Flat, Fragment, FragmentDepth, Lookups, Output, Shader, VaryingReader, VaryingWriter,
+    Varyings, Vertex,
 };
 pub use shader::{ClosureShader, Pixel, PlainOutput, PlainVaryings, VertexId};
 pub use state::{ColorMask, Cull, DepthBias, DepthTest, State, Stencil, StencilFace, StencilOp, StencilTest, Winding};

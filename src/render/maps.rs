@@ -47,11 +47,13 @@ pub enum Source {
 pub struct Maps {
     /// The primitive's UV sets that the maps use.
     pub uv_sets: Vec<usize>,
-    pub base: Option<BoundMap>,
-    pub normal: Option<BoundMap>,
-    pub emissive: Option<BoundMap>,
-    pub packed: Option<BoundMap>,
-    pub occlusion: Option<BoundMap>,
+    /// The maps in the order of their lookups, the base map first. The other fields index it.
+    pub all: Vec<BoundMap>,
+    pub base: Option<usize>,
+    pub normal: Option<usize>,
+    pub emissive: Option<usize>,
+    pub packed: Option<usize>,
+    pub occlusion: Option<usize>,
     /// Of occlusion, roughness and metalness.
     pub sources: [Source; 3],
 }
@@ -122,8 +124,12 @@ impl Planner<'_> {
             }
         }
         [maps.base, maps.normal, maps.emissive, maps.packed, maps.occlusion] =
-            [colors[0].1, colors[1].1, colors[2].1, packed, occlusion]
-                .map(|planned| planned.map(|(map, recipe)| self.bind(&map, recipe, &mut maps.uv_sets)));
+            [colors[0].1, colors[1].1, colors[2].1, packed, occlusion].map(|planned| {
+                planned.map(|(map, recipe)| {
+                    maps.all.push(self.bind(&map, recipe, &mut maps.uv_sets));
+                    maps.all.len() - 1
+                })
+            });
         maps
     }
 

@@ -168,7 +168,12 @@ impl<B: Block> I32<B> {
             return [a.int().permute(self), b.int().permute(self), c.int().permute(self), d.int().permute(self)];
         }
         let [a, b, c, d] = [&parts(a)[0], &parts(b)[0], &parts(c)[0], &parts(d)[0]];
-        [Self(B::Isa::lookup8(a, self.0)), Self(B::Isa::lookup8(b, self.0)), Self(B::Isa::lookup8(c, self.0)), Self(B::Isa::lookup8(d, self.0))]
+        [
+            Self(B::Isa::lookup8(a, self.0)),
+            Self(B::Isa::lookup8(b, self.0)),
+            Self(B::Isa::lookup8(c, self.0)),
+            Self(B::Isa::lookup8(d, self.0)),
+        ]
     }
 
     /// Each lane takes the lane of its own quad that `index`, 0 to 3, names.

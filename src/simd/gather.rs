@@ -145,7 +145,9 @@ impl<'a, const N: usize> GatherList<'a, N> {
         if let Some(index) = self.indices.get(block).map(Indices::new) {
             for lane in (0..16).step_by(STEP) {
                 // Staggered, so that the lanes of a 4×4 square are in every row and column.
-                prefetch(self.table.as_ptr().wrapping_add(index.get(lane + lane / 4 % STEP) + lane % (2 * STEP) / STEP * 8));
+                prefetch(
+                    self.table.as_ptr().wrapping_add(index.get(lane + lane / 4 % STEP) + lane % (2 * STEP) / STEP * 8),
+                );
             }
         }
     }

@@ -79,7 +79,8 @@ pub(super) fn footprint<B: Block>(
     sampler: &Sampler,
     nearest: Option<Mask<B>>,
 ) -> Footprint<B> {
-    let [width, height, skip, start] = level.look_up([&levels.scales[0], &levels.scales[1], &levels.strip_skips, &levels.starts]);
+    let [width, height, skip, start] =
+        level.look_up([&levels.scales[0], &levels.scales[1], &levels.strip_skips, &levels.starts]);
     let x = position(at.x, F32::from_bits(width), sampler.wrap[0], nearest);
     let y = position(at.y, F32::from_bits(height), sampler.wrap[1], nearest);
     let (column, row) = (x >> FRACTION_BITS, y >> FRACTION_BITS);

@@ -7,7 +7,7 @@ use super::address::squared_side_at;
 use super::filter::{self, Work};
 use super::levels::{Levels, TextureError};
 use super::{Sampler, Uv, linear_from_srgb8};
-use crate::simd::{InstructionSet, Vec3x, F32, Lanes, Vec2x, Vec4x, Widen, parts, parts_mut};
+use crate::simd::{F32, InstructionSet, Lanes, Vec2x, Vec3x, Vec4x, Widen, parts, parts_mut};
 
 /// Eight-bit pictures are stored as linear values up to this. Fifteen bits tell the darkest sRGB levels apart,
 /// and differences of them fit a signed 16-bit lane.
@@ -70,7 +70,8 @@ impl Texture {
         });
         levels.fill(0, |y, columns, out: &mut [[u16; 4]]| {
             let first = y * width as usize + columns.start;
-            let lines = channels.map(|(bytes, channel, _)| (&bytes.as_chunks::<4>().0[first..][..out.len()], channel % 4));
+            let lines =
+                channels.map(|(bytes, channel, _)| (&bytes.as_chunks::<4>().0[first..][..out.len()], channel % 4));
             for (x, texel) in out.iter_mut().enumerate() {
                 *texel = std::array::from_fn(|i| tables[i][usize::from(lines[i].0[x][lines[i].1])]);
             }

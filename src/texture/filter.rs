@@ -43,7 +43,8 @@ pub(super) fn isotropic(set: InstructionSet, texture: &Texture, sampler: &Sample
 #[inline(always)]
 fn filter<B: Block, T: Texels>(levels: &Levels, sampler: &Sampler, work: &mut [Work]) {
     let words = levels.words();
-    let mut footprints = Footprints { texels: GatherList::new(words, (2 * STRIP_ROW) << T::WORDS_SHIFT), weights: ArrayVec::new() };
+    let mut footprints =
+        Footprints { texels: GatherList::new(words, (2 * STRIP_ROW) << T::WORDS_SHIFT), weights: ArrayVec::new() };
     let (blocks, prefetches, mut any_level) = (work.len(), words.len() > CACHED_WORDS, I32::<B>::splat(0));
     for (block, work) in work.iter().enumerate() {
         any_level |= footprints.add::<B, T>(levels, sampler, work, 0);
@@ -82,8 +83,10 @@ impl Footprints<'_> {
     #[inline(always)]
     fn add<B: Block, T: Texels>(&mut self, levels: &Levels, sampler: &Sampler, work: &Work, rounding: i32) -> I32<B> {
         let (at, detail) = (address::wrap(pair::<B>(work, 0), sampler), address::level_of_detail(work[2].float()));
-        let (level, nearest) = (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
-        let Footprint { first, weights } = address::footprint(levels, (level + rounding) >> FRACTION_BITS, at, sampler, nearest);
+        let (level, nearest) =
+            (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
+        let Footprint { first, weights } =
+            address::footprint(levels, (level + rounding) >> FRACTION_BITS, at, sampler, nearest);
         self.texels.push(first << T::WORDS_SHIFT);
         self.weights.push([T::weight(weights[0]).row(), T::weight(weights[1]).row()]);
         level

@@ -156,7 +156,8 @@ impl Levels {
             let (start, larger_start, [_, strip]) = (self.start(level), self.start(level - 1), strips([width, height]));
             let (larger, smaller) = bytemuck::cast_slice_mut::<u8, T>(&mut self.texels).split_at_mut(start);
             let larger = &larger[larger_start..];
-            let place = |x: usize, y: usize| (x + 1) / STRIP_STEP * (strip - STRIP_STEP) + (x + 1) + (y + 1) * STRIP_ROW;
+            let place =
+                |x: usize, y: usize| (x + 1) / STRIP_STEP * (strip - STRIP_STEP) + (x + 1) + (y + 1) * STRIP_ROW;
             if width % 2 == 0 && height % 2 == 0 {
                 fill_strips(smaller, sides, |y, columns, out| {
                     for (x, texel) in columns.zip(out) {
@@ -196,7 +197,11 @@ fn footprint(index: usize, side: usize) -> [(usize, f32); 3] {
 }
 
 /// Fills a level's strips and its border from `make`, as [`Levels::fill`] takes it.
-fn fill_strips<T: Pod + Send>(texels: &mut [T], [width, height]: [usize; 2], make: impl Fn(usize, Range<usize>, &mut [T]) + Sync) {
+fn fill_strips<T: Pod + Send>(
+    texels: &mut [T],
+    [width, height]: [usize; 2],
+    make: impl Fn(usize, Range<usize>, &mut [T]) + Sync,
+) {
     const COLUMNS: usize = PATCH[0] * STRIP_STEP;
     let [count, strip] = strips([width, height]);
     let bands = texels[..count * strip].par_chunks_mut(PATCH[0] * strip).with_min_len(256 / height + 1);

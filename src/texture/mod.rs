@@ -13,9 +13,9 @@ mod srgb;
 mod uv;
 
 pub(crate) use color::{Channel, read_work};
-pub(crate) use filter::Work;
 pub use color::{Encoding, Texture};
 pub use depth::DepthTexture;
+pub(crate) use filter::Work;
 pub use levels::TextureError;
 pub use sampler::{Filter, Sampler, Wrap};
 pub(crate) use srgb::encode_srgb8;

@@ -40,12 +40,7 @@ impl Default for Shading {
     fn default() -> Self {
         let mut batch: Box<Batch> = bytemuck::zeroed_box();
         batch.answers.whiten();
-        Self {
-            records: Records::default(),
-            batch,
-            leaders: [0; BATCH],
-            followed: bytemuck::zeroed_box(),
-        }
+        Self { records: Records::default(), batch, leaders: [0; BATCH], followed: bytemuck::zeroed_box() }
     }
 }
 

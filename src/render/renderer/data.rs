@@ -4,7 +4,7 @@ use glam::{Mat4, Vec4};
 use rayon::prelude::*;
 
 use super::{Buffers, Canvases};
-use crate::pipeline::{Flat, Format, Fragment, FragmentDepth, Framebuffer, Shader, Vertex};
+use crate::pipeline::{Flat, Format, Fragment, FragmentDepth, Framebuffer, Lookups, Shader, Vertex};
 use crate::render::shaders::{Paint, Surface};
 use crate::render::stage::Stage;
 use crate::render::{Look, PreparedScene, RenderError};
@@ -88,8 +88,12 @@ crate::shader!(
             self.surface.is_masked()
         }
 
-        fn discard<L: Lanes>(&self, (_, paint, ..): Self::Varyings<L>, _: &Fragment<L>) -> Mask<L> {
-            self.surface.masked_out(&paint)
+        fn lookups<'a, L: Lanes>(&'a self, (_, paint, ..): Self::Varyings<L>, lookups: &mut Lookups<'a, '_, L>) {
+            self.surface.look_up(1, &paint, lookups);
+        }
+
+        fn discard<L: Lanes>(&self, (_, paint, ..): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
+            self.surface.masked_out(&paint, fragment)
         }
 
         fn fragment<L: Lanes>(&self, (normal, _, id, depth): Self::Varyings<L>, fragment: &Fragment<L>) -> Self::Output<L> {

@@ -5,7 +5,7 @@ use glam::Mat4;
 use super::surface::{Paint, Surface};
 use super::tone::tone_map;
 use super::{AMBIENT, DIRECT};
-use crate::pipeline::{Fragment, Shader, Vertex};
+use crate::pipeline::{Fragment, Lookups, Shader, Vertex};
 use crate::render::Shading;
 use crate::simd::{Lanes, Mask, Vec3x, Vec4x};
 
@@ -39,13 +39,17 @@ crate::shader!(
             self.surface.is_masked()
         }
 
-        fn discard<L: Lanes>(&self, (_, paint): Self::Varyings<L>, _: &Fragment<L>) -> Mask<L> {
-            self.surface.masked_out(&paint)
+        fn lookups<'a, L: Lanes>(&'a self, (_, paint): Self::Varyings<L>, lookups: &mut Lookups<'a, '_, L>) {
+            self.surface.look_up(self.surface.maps.base.iter().len(), &paint, lookups);
+        }
+
+        fn discard<L: Lanes>(&self, (_, paint): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
+            self.surface.masked_out(&paint, fragment)
         }
 
         fn fragment<L: Lanes>(&self, (normal, paint): Self::Varyings<L>, fragment: &Fragment<L>) -> Vec4x<L> {
             let surface = &self.surface;
-            let base = surface.base_color(surface.sample(&surface.maps.base, &paint), &paint);
+            let base = surface.base_color(surface.sample(&surface.maps.base, fragment), &paint);
             let Some(normal) = normal else { return surface.output(base.xyz(), base) };
             let normal = surface.facing(normal, fragment);
             if self.shading == Shading::Normals {

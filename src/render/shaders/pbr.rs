@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3};
 use super::surface::{Paint, Surface};
 use super::tone::tone_map;
 use super::{AMBIENT, DIRECT};
-use crate::pipeline::{Fragment, Shader, Vertex};
+use crate::pipeline::{Fragment, Lookups, Shader, Vertex};
 use crate::render::maps::{Source, UV_SETS};
 use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen};
 
@@ -52,15 +52,19 @@ crate::shader!(
             self.surface.is_masked()
         }
 
-        fn discard<L: Lanes>(&self, point: Point<L>, _: &Fragment<L>) -> Mask<L> {
-            self.surface.masked_out(&point.paint)
+        fn lookups<'a, L: Lanes>(&'a self, point: Point<L>, lookups: &mut Lookups<'a, '_, L>) {
+            self.surface.look_up(usize::MAX, &point.paint, lookups);
+        }
+
+        fn discard<L: Lanes>(&self, point: Point<L>, fragment: &Fragment<L>) -> Mask<L> {
+            self.surface.masked_out(&point.paint, fragment)
         }
 
         fn fragment<L: Lanes>(&self, point: Point<L>, fragment: &Fragment<L>) -> Vec4x<L> {
             let (surface, paint) = (&self.surface, &point.paint);
             let (material, maps) = (surface.material, surface.maps);
-            let (base, bump, glow) = (surface.sample(&maps.base, paint), surface.sample(&maps.normal, paint), surface.sample(&maps.emissive, paint));
-            let (packed, own) = (surface.sample(&maps.packed, paint), surface.sample(&maps.occlusion, paint));
+            let (base, bump, glow) = (surface.sample(&maps.base, fragment), surface.sample(&maps.normal, fragment), surface.sample(&maps.emissive, fragment));
+            let (packed, own) = (surface.sample(&maps.packed, fragment), surface.sample(&maps.occlusion, fragment));
             let spare = [base.w, bump.w, glow.w];
             let occlusion = 1.0 + material.occlusion_strength * (pick(maps.sources[0], spare, packed.x, own.x) - 1.0);
             let roughness = material.roughness * pick(maps.sources[1], spare, packed.y, own.y);

@@ -3,8 +3,8 @@
 use glam::Mat4;
 
 use super::View;
-use crate::pipeline::{Fragment, Vertex};
-use crate::render::maps::{BoundMap, Maps};
+use crate::pipeline::{Fragment, Lookups, Vertex};
+use crate::render::maps::Maps;
 use crate::render::prepared::Instance;
 use crate::scene::{AlphaMode, Material, Primitive};
 use crate::simd::{Lanes, Mask, Vec3x, Vec4x, Widen};
@@ -60,20 +60,28 @@ crate::shader!(
             Some(Uv::new(if let Some(values) = values { vertex.get(values) } else { 0.0.wide() }))
         }
 
+        /// Lists the reads of the first `count` maps.
+        pub fn look_up<'a, L: Lanes>(&'a self, count: usize, paint: &Paint<L>, lookups: &mut Lookups<'a, '_, L>) {
+            let Some(first) = paint.uv else { return };
+            for map in self.maps.all.iter().take(if lookups.for_discard() { 1 } else { count }) {
+                // Selecting by lanes keeps the coordinates in registers, which choosing between references would not.
+                let mut uv = first;
+                if let Some(second) = paint.second_uv {
+                    uv = Mask::splat(map.uv == 1).select(second, uv);
+                }
+                if let Some(third) = paint.third_uv {
+                    uv = Mask::splat(map.uv == 2).select(third, uv);
+                }
+                if let Some(transform) = &map.transform {
+                    uv = uv.transformed(transform);
+                }
+                lookups.sample(&self.textures[map.texture], &map.sampler, uv);
+            }
+        }
+
         /// A map's value, or all ones if there is none.
-        pub fn sample<L: Lanes>(&self, map: &Option<BoundMap>, paint: &Paint<L>) -> Vec4x<L> {
-            let (Some(map), Some(mut uv)) = (map, paint.uv) else { return 1.0.wide() };
-            // Selecting by lanes keeps the coordinates in registers, which choosing between references would not.
-            if let Some(second) = paint.second_uv {
-                uv = Mask::splat(map.uv == 1).select(second, uv);
-            }
-            if let Some(third) = paint.third_uv {
-                uv = Mask::splat(map.uv == 2).select(third, uv);
-            }
-            if let Some(transform) = &map.transform {
-                uv = uv.transformed(transform);
-            }
-            self.textures[map.texture].sample(&map.sampler, uv)
+        pub fn sample<L: Lanes>(&self, map: &Option<usize>, fragment: &Fragment<L>) -> Vec4x<L> {
+            fragment.lookup(map.unwrap_or(usize::MAX))
         }
 
         /// The base colour, from the base map's value. Its alpha is the material's own, whatever the alpha mode.
@@ -91,9 +99,9 @@ crate::shader!(
             matches!(self.material.alpha_mode, AlphaMode::Mask(_))
         }
 
-        pub fn masked_out<L: Lanes>(&self, paint: &Paint<L>) -> Mask<L> {
+        pub fn masked_out<L: Lanes>(&self, paint: &Paint<L>, fragment: &Fragment<L>) -> Mask<L> {
             let AlphaMode::Mask(cutoff) = self.material.alpha_mode else { return false.wide() };
-            self.base_color(self.sample(&self.maps.base, paint), paint).w.lt(cutoff)
+            self.base_color(self.sample(&self.maps.base, fragment), paint).w.lt(cutoff)
         }
 
         /// A normal on the side that is seen.
