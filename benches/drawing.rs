@@ -71,13 +71,13 @@ fn closures(criterion: &mut Criterion) {
     let dense = Draw::indexed(Topology::Triangles, sphere.indices.as_deref().unwrap());
     for (name, positions, draw) in [("lambert", &COVER[..], whole), ("sphere", &sphere.positions, dense)] {
         let matrix = Mat4::from_translation(Vec3::Z * 0.49);
-        let closure = ClosureShader::new(
-            positions,
-            |&at, _| (matrix * at.extend(1.0), at),
-            |normal, _| COLOR * (0.2 + 0.8 * normal.normalize().dot(LIGHT).max(0.0)),
-        );
+        let per_vertex = |&at: &Vec3, _| (matrix * at.extend(1.0), at);
+        let shade = |unit: Vec3| COLOR * (0.2 + 0.8 * unit.dot(LIGHT).max(0.0));
+        let vectorised = ClosureShader::new(positions, per_vertex, |v, _| shade(v * (1.0 / v.length_squared().sqrt())));
+        let normalizing = ClosureShader::new(positions, per_vertex, |v, _| shade(v.normalize()));
         time_shader(criterion, &format!("{name}/wide"), Lambert(matrix, positions), draw);
-        time_shader(criterion, &format!("{name}/closure"), closure, draw);
+        time_shader(criterion, &format!("{name}/closure"), vectorised, draw);
+        time_shader(criterion, &format!("{name}/normalize"), normalizing, draw);
     }
 
     let mut random = fastrand::Rng::with_seed(1);

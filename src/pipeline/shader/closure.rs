@@ -35,7 +35,8 @@ use crate::texture::{DepthTexture, Sampler, Texture, Uv};
 /// ```
 ///
 /// Arithmetic on `f32`, `Vec2` and `Vec3` is vectorised; write `#[inline(always)]` before a long closure to keep it
-/// so. Calls to `libm`, sums on `Vec4` and texture reads go a pixel at a time.
+/// so. A closure that reads a texture, does sums on a `Vec4` or calls `libm` goes a pixel at a time. glam's `length`
+/// and `normalize` call `libm`, and `v.length_squared().sqrt()` does not.
 #[derive(Clone, Copy)]
 pub struct ClosureShader<'a, T, PerVertex, PerPixel> {
     vertices: &'a [T],
