@@ -36,7 +36,7 @@ impl Isa for Avx512 {
     // SAFETY: only `dispatch!` names this type, and only for a level that was detected.
     const TOKEN: Self = unsafe { Self::assume_supported() };
     const LEVEL: Level = Level::Avx512;
-    type Shading = Twice<Twice<One<Self>>>;
+    type Shading = Twice<One<Self>>;
     const WHOLE_BLOCK_REGISTERS: bool = true;
 
     #[inline(always)]
@@ -130,7 +130,7 @@ impl Isa for Avx2 {
     // SAFETY: only `dispatch!` names this type, and only for a level that was detected.
     const TOKEN: Self = unsafe { Self::assume_supported() };
     const LEVEL: Level = Level::Avx2;
-    type Shading = Twice<One<Self>>;
+    type Shading = One<Self>;
 
     #[inline(always)]
     fn zip_words(a: Ints<Self>, b: Ints<Self>) -> [Ints<Self>; 2] {

@@ -132,10 +132,9 @@ impl Texture {
     /// colour sooner.
     #[inline(always)]
     pub fn sample<L: Lanes>(&self, sampler: &Sampler, uv: Uv<L>) -> Vec4x<L> {
-        let mut work = L::Each::<Work>::zeroed();
-        if self.request(sampler, uv, parts_mut(&mut work)) {
-            self.answer(L::SET, sampler, parts_mut(&mut work));
-        }
+        let (mut work, mut stretch) = (L::Each::<Work>::zeroed(), L::Each::<Work>::zeroed());
+        self.request(sampler, uv, parts_mut(&mut work), parts_mut(&mut stretch));
+        self.answer(L::SET, sampler, parts_mut(&mut work), parts(&stretch));
         read_work(parts(&work))
     }
 
@@ -144,28 +143,29 @@ impl Texture {
     pub fn sample_level<L: Lanes>(&self, sampler: &Sampler, at: Vec2x<L>, level: impl Widen<F32<L>>) -> Vec4x<L> {
         let mut work = L::Each::<Work>::zeroed();
         write_work(at.extend(squared_side_at(level.wide())), parts_mut(&mut work));
-        self.answer(L::SET, sampler, parts_mut(&mut work));
+        filter::isotropic(L::SET, self, sampler, parts_mut(&mut work));
         read_work(parts(&work))
     }
 
-    /// Starts a sample in `work`. Returns whether it needs an [`answer`](Self::answer), or is done already.
+    /// Starts a sample in `work`. Only an anisotropic one writes `stretch`.
     #[inline(always)]
-    pub(crate) fn request<L: Lanes>(&self, sampler: &Sampler, uv: Uv<L>, work: &mut [Work]) -> bool {
-        let size = Vec2x::<L>::new(self.width() as f32, self.height() as f32);
+    pub(crate) fn request<L: Lanes>(&self, sampler: &Sampler, uv: Uv<L>, work: &mut [Work], stretch: &mut [Work]) {
+        let size = Vec2x::<L>::splat(self.levels.float_size);
         let (across, down) = (uv.dx * size, uv.dy * size);
         let (across, down) = (across.dot(across), down.dot(down));
         write_work(uv.at.extend(across.max(down)), work);
         if sampler.anisotropy > 1 {
-            let mut stretch = L::Each::<Work>::zeroed();
-            write_work(across.gt(down).select(uv.dx, uv.dy).extend(across.min(down)), parts_mut(&mut stretch));
-            filter::anisotropic(L::SET, self, sampler, work, parts(&stretch));
+            write_work(across.gt(down).select(uv.dx, uv.dy).extend(across.min(down)), stretch);
         }
-        sampler.anisotropy <= 1
     }
 
     /// Turns up to 16 blocks of requests into colours.
-    pub(crate) fn answer(&self, set: InstructionSet, sampler: &Sampler, work: &mut [Work]) {
-        filter::isotropic(set, self, sampler, work);
+    pub(crate) fn answer(&self, set: InstructionSet, sampler: &Sampler, work: &mut [Work], stretch: &[Work]) {
+        if sampler.anisotropy > 1 {
+            filter::anisotropic(set, self, sampler, work, stretch);
+        } else {
+            filter::isotropic(set, self, sampler, work);
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
+use glam::Vec2;
 use rayon::prelude::*;
 
 use crate::simd::{Pages, Row};
@@ -82,6 +83,7 @@ impl Texel for [f32; 4] {
 pub(super) struct Levels {
     texels: Pages,
     pub size: [u32; 2],
+    pub float_size: Vec2,
     pub count: usize,
     /// Width and height as floats, times 2^15.
     pub scales: [Row; 2],
@@ -114,7 +116,15 @@ impl Levels {
         let bytes = Some(total * size_of::<T>() as u64 + 128).filter(|bytes| bytes / 4 <= u32::MAX.into());
         let texels = bytes.and_then(|bytes| Pages::zeroed(bytes.try_into().ok()?));
         let texels = texels.ok_or(TextureError::Memory { width, height })?;
-        Ok(Self { texels, size: [width, height], count, scales: scales.map(Row::from_floats), strip_skips, starts })
+        Ok(Self {
+            texels,
+            size: [width, height],
+            float_size: Vec2::new(width as f32, height as f32),
+            count,
+            scales: scales.map(Row::from_floats),
+            strip_skips,
+            starts,
+        })
     }
 
     #[inline(always)]

@@ -9,11 +9,14 @@ use crate::texture::{Sampler, Texture, Uv, Work, read_work};
 
 const MOST_LOOKUPS: usize = 16;
 
+pub(super) type Reads<'a> = ArrayVec<(&'a Texture, Sampler), MOST_LOOKUPS>;
+
 /// A batch's lookups, first as requests and then as colours.
 #[derive(Zeroable)]
 pub struct Answers {
     /// The last is white. The spare block staggers cache sets.
     work: [[Work; BATCH_BLOCKS + 1]; MOST_LOOKUPS + 1],
+    stretch: [[Work; BATCH_BLOCKS]; MOST_LOOKUPS],
     count: usize,
 }
 
@@ -31,8 +34,9 @@ impl Answers {
 /// Where [`Shader::lookups`](super::Shader::lookups) lists its texture reads.
 pub struct Lookups<'a, 'batch, L: Lanes> {
     answers: &'batch mut Answers,
-    /// For each lookup, what it reads, unless it was answered at once.
-    waiting: ArrayVec<Option<(&'a Texture, Sampler)>, MOST_LOOKUPS>,
+    /// What each lookup reads, as the first fragments listed it.
+    reads: &'batch mut Reads<'a>,
+    count: usize,
     block: usize,
     for_discard: bool,
     lanes: std::marker::PhantomData<L>,
@@ -40,24 +44,22 @@ pub struct Lookups<'a, 'batch, L: Lanes> {
 
 impl<'a, 'batch, L: Lanes> Lookups<'a, 'batch, L> {
     #[inline(always)]
-    pub(super) fn new(answers: &'batch mut Answers, for_discard: bool) -> Self {
-        Self { answers, waiting: ArrayVec::new(), block: 0, for_discard, lanes: std::marker::PhantomData }
+    pub(super) fn new(answers: &'batch mut Answers, reads: &'batch mut Reads<'a>, for_discard: bool) -> Self {
+        Self { answers, reads, count: 0, block: 0, for_discard, lanes: std::marker::PhantomData }
     }
 
     /// Starts on the fragments from this block on.
     #[inline(always)]
     pub(super) fn move_to(&mut self, block: usize) {
-        self.block = block;
-        self.waiting.clear();
+        (self.block, self.count) = (block, 0);
     }
 
     #[inline(always)]
     pub(super) fn answer(self, set: InstructionSet, blocks: usize) {
-        self.answers.count = self.waiting.len();
-        for (waiting, work) in self.waiting.iter().zip(&mut self.answers.work) {
-            if let Some((texture, sampler)) = waiting {
-                texture.answer(set, sampler, &mut work[..blocks]);
-            }
+        let Answers { work, stretch, count } = self.answers;
+        *count = self.reads.len();
+        for (((texture, sampler), work), stretch) in self.reads.iter().zip(work).zip(stretch) {
+            texture.answer(set, sampler, &mut work[..blocks], stretch);
         }
     }
 
@@ -68,9 +70,13 @@ impl<'a, 'batch, L: Lanes> Lookups<'a, 'batch, L> {
     /// If there are 16 already.
     #[inline(always)]
     pub fn sample(&mut self, texture: &'a Texture, sampler: &Sampler, uv: Uv<L>) {
-        assert!(!self.waiting.is_full(), "a shader can list at most {MOST_LOOKUPS} lookups");
-        let waits = texture.request(sampler, uv, &mut self.answers.work[self.waiting.len()][self.block..]);
-        self.waiting.push(waits.then_some((texture, *sampler)));
+        let (index, block) = (self.count, self.block);
+        assert!(index < MOST_LOOKUPS, "a shader can list at most {MOST_LOOKUPS} lookups");
+        if block == 0 {
+            self.reads.push((texture, *sampler));
+        }
+        texture.request(sampler, uv, &mut self.answers.work[index][block..], &mut self.answers.stretch[index][block..]);
+        self.count += 1;
     }
 
     /// Whether the reads are for [`discard`](super::Shader::discard), which may need fewer than `fragment`.

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use glam::Mat4;
 
 use super::fragment::{BATCH_BLOCKS, Batch, Fragment, Output};
+use super::lookups::Reads;
 use super::varyings::{Layout, MOST_FLATS, MOST_PLANES, VaryingReader, VaryingWriter, Varyings, VertexValues};
 use super::{Lookups, Shader, Vertex};
 use crate::pipeline::PipelineError;
@@ -134,7 +135,8 @@ fn varyings<B: Block, S: Shader>(shader: &S, vertices: Vertices, out: &mut [Vert
 
 #[inline(always)]
 fn look_up<L: Lanes, S: Shader>(shader: &S, layout: &Layout, batch: &mut Batch, blocks: usize, for_discard: bool) {
-    let (blocks, mut lookups) = (blocks.min(BATCH_BLOCKS), Lookups::<L>::new(&mut batch.answers, for_discard));
+    let (blocks, mut reads) = (blocks.min(BATCH_BLOCKS), Reads::new());
+    let mut lookups = Lookups::<L>::new(&mut batch.answers, &mut reads, for_discard);
     for value in 0..blocks / L::BLOCKS {
         lookups.move_to(value * L::BLOCKS);
         shader.lookups(Varyings::read(&mut VaryingReader::new(&batch.inputs, value * L::BLOCKS, layout)), &mut lookups);

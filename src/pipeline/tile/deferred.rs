@@ -1,6 +1,6 @@
 //! Shading each visible pixel once: sorts the ids that wait in a tile by draw.
 
-use super::cells::{Run, cell_in_group};
+use super::cells::{Plane, Run, cell_in_group};
 use super::id;
 use super::samples::Samples;
 use super::sources::Sources;
@@ -9,10 +9,13 @@ use crate::simd::{Block, I32, Row, bits_of};
 /// One draw's share of a tile.
 #[derive(Default)]
 pub struct Share {
-    pub runs: Vec<Run>,
+    /// The cells that it fills, which are shaded without packing, and those that it shares.
+    pub whole: Vec<Run>,
+    pub partial: Vec<Run>,
     /// Its triangles that won a sample: the first `count` entries.
     pub ids: Vec<i32>,
     pub count: usize,
+    used: bool,
 }
 
 #[derive(Default)]
@@ -24,33 +27,35 @@ pub struct Deferred {
 }
 
 impl Deferred {
-    /// Fills the shares. Samples that wait for nothing get `background` in place of their id, if there is one.
+    /// Fills the shares, and takes empty groups off the waiting ones. Samples that wait for nothing get `background` in place of their id, if there is one.
     #[inline(always)]
     pub fn sort<B: Block>(&mut self, calls: usize, samples: &mut Samples, sources: &Sources, background: Option<i32>) {
         if self.shares.len() < calls.min(id::SLOTS) {
             self.shares.resize_with(calls.min(id::SLOTS), Share::default);
         }
         for slot in self.slots.drain(..) {
-            self.shares[slot].runs.clear();
-            self.shares[slot].count = 0;
+            let share = &mut self.shares[slot];
+            share.whole.clear();
+            share.partial.clear();
+            (share.count, share.used) = (0, false);
         }
         for group in bits_of(samples.waiting) {
+            let (ids, first_cell) = (&mut samples.planes.ids, cell_in_group(group, 0));
+            let first_id = ids[first_cell].0[0];
+            let mut differences = I32::<B>::splat(0);
             for place in 0..16 {
-                let cell = cell_in_group(group, place);
-                let row = &mut samples.planes.ids[cell];
-                let (ids, mut rest) = (row.int::<B>(), row.int::<B>().gt(id::NONE).bits());
-                while rest != 0 {
-                    let (slot, mask) = first_draw::<B>(row, rest);
-                    let runs = &mut self.shares[slot].runs;
-                    if runs.is_empty() {
-                        self.slots.push(slot);
-                    }
-                    runs.push(Run { cell: cell as u16, mask, id: id::NONE });
-                    rest &= !mask;
+                differences |= ids[cell_in_group(group, place)].int() ^ first_id;
+            }
+            if !(differences >> id::SLOT_SHIFT).eq(0).all() {
+                for place in 0..16 {
+                    self.sort_cell::<B>(cell_in_group(group, place), ids, background);
                 }
-                if let Some(background) = background {
-                    *row = ids.lt(0).select(I32::splat(background), ids).row();
-                }
+            } else if first_id != id::NONE {
+                let runs =
+                    (0..16).map(|place| Run { cell: cell_in_group(group, place) as u16, mask: u16::MAX, id: id::NONE });
+                self.share(id::slot(first_id)).whole.extend(runs);
+            } else {
+                samples.waiting &= !(1 << group);
             }
         }
         for block in sources.shaded / 16..sources.len / 16 {
@@ -64,7 +69,7 @@ impl Deferred {
             while rest != 0 {
                 let (slot, mask) = first_draw::<B>(row, rest);
                 let share = &mut self.shares[slot];
-                if !share.runs.is_empty() {
+                if share.used {
                     if share.ids.len() < share.count + 32 {
                         share.ids.resize(2 * share.count + 32, 0);
                     }
@@ -73,6 +78,34 @@ impl Deferred {
                 }
                 rest &= !mask;
             }
+        }
+    }
+
+    #[inline(always)]
+    fn share(&mut self, slot: usize) -> &mut Share {
+        let share = &mut self.shares[slot];
+        if !std::mem::replace(&mut share.used, true) {
+            self.slots.push(slot);
+        }
+        share
+    }
+
+    #[inline(always)]
+    fn sort_cell<B: Block>(&mut self, cell: usize, plane: &mut Plane, background: Option<i32>) {
+        let ids = plane[cell].int::<B>();
+        let mut rest = ids.gt(id::NONE).bits();
+        while rest != 0 {
+            let (slot, mask) = first_draw::<B>(&plane[cell], rest);
+            let share = self.share(slot);
+            (if mask == u16::MAX { &mut share.whole } else { &mut share.partial }).push(Run {
+                cell: cell as u16,
+                mask,
+                id: id::NONE,
+            });
+            rest &= !mask;
+        }
+        if let Some(background) = background {
+            plane[cell] = ids.lt(0).select(I32::splat(background), ids).row();
         }
     }
 }

@@ -285,21 +285,21 @@ impl Tile {
                 self.coverage.drop_empty(start);
             });
         }
-        if call.discards {
-            self.shade_runs(context, call, self.sources.generation, start..self.coverage.len, Purpose::Discard);
-        }
-        let (calls, coverage) = (self.calls_by_slot(context), &mut self.coverage);
-        let (runs, depths) = (&mut coverage.runs[start..coverage.len], &coverage.depths[start..]);
         if call.reorders {
-            let mut sink = Nearest { samples: &mut self.samples, sources: &mut self.sources, calls };
-            dispatch!(context.set, B => for (run, depth) in runs.iter().zip(depths) {
-                sink.cover::<B>(run.cell(), Mask::from_bits(run.mask), depth.float(), run.id);
-            });
-        } else if !call.skips_hidden() || call.state.depth_write || call.discards || call.paint == Paint::Later {
-            dispatch!(context.set, B => {
-                visibility::test_in_order::<B>(call, &mut self.samples, &mut self.sources, &mut coverage.runs[start..coverage.len], &coverage.depths[start..]);
-                coverage.drop_empty(start);
-            });
+            self.keep_nearest(context, call);
+        } else {
+            if call.discards {
+                self.shade_runs(context, call, self.sources.generation, start..self.coverage.len, Purpose::Discard);
+            }
+            // Otherwise listing the coverage was the whole test.
+            if !call.skips_hidden() || call.state.depth_write || call.discards || call.paint == Paint::Later {
+                let (samples, sources, coverage) = (&mut self.samples, &mut self.sources, &mut self.coverage);
+                dispatch!(context.set, B => {
+                    let (runs, depths) = (&mut coverage.runs[start..coverage.len], &coverage.depths[start..]);
+                    visibility::test_in_order::<B>(call, samples, sources, runs, depths);
+                    coverage.drop_empty(start);
+                });
+            }
         }
         match call.paint {
             Paint::Sorted => {
@@ -316,6 +316,28 @@ impl Tile {
             _ => {}
         }
         self.coverage.len = self.tested;
+    }
+
+    /// Settles the coverage of a draw that reorders, a few runs at a time: what survives its discard can then hide
+    /// the later runs before they are shaded.
+    fn keep_nearest(&mut self, context: &Context, call: &Call) {
+        let (calls, origin, len) = (self.calls_by_slot(context), Origin::new(self.rect.min), self.coverage.len);
+        if call.discards {
+            self.set_up_runs(context, call, 0, 0..len);
+        }
+        let mut next = 0;
+        while next < len {
+            let count = dispatch!(context.set, B => self.coverage.take_unhidden::<B>(&mut next, &self.samples));
+            let (runs, depths) = (&mut self.coverage.runs[..count], &self.coverage.depths);
+            if call.discards {
+                self.shading.shade(context, call, origin, Purpose::Discard, runs, &mut self.samples);
+            }
+            let mut sink = Nearest { samples: &mut self.samples, sources: &mut self.sources, calls };
+            dispatch!(context.set, B => for (run, depth) in runs.iter().zip(depths) {
+                sink.cover::<B>(run.cell(), Mask::from_bits(run.mask), depth.float(), run.id);
+            });
+        }
+        self.stopwatch.lap(|profile| &mut profile.shade);
     }
 
     fn start_blending(&mut self, context: &Context) {
@@ -345,49 +367,50 @@ impl Tile {
 
     /// Shades listed runs of one call, whose ids rise.
     fn shade_runs(&mut self, context: &Context, call: &Call, generation: usize, runs: Range<usize>, purpose: Purpose) {
-        let runs = &mut self.coverage.runs[runs];
-        if runs.is_empty() {
-            return;
-        }
+        self.set_up_runs(context, call, generation, runs.clone());
+        let (origin, runs) = (Origin::new(self.rect.min), &mut self.coverage.runs[runs]);
+        self.shading.shade(context, call, origin, purpose, runs, &mut self.samples);
+        self.stopwatch.lap(|profile| &mut profile.shade);
+    }
+
+    fn set_up_runs(&mut self, context: &Context, call: &Call, generation: usize, runs: Range<usize>) {
         self.stopwatch.lap(|profile| &mut profile.raster);
         self.ids.resize(self.ids.len().max(runs.len() + 16), 0);
         let (mut count, mut previous) = (0, id::NONE);
-        for run in &*runs {
+        for run in &self.coverage.runs[runs] {
             self.ids[count] = run.id;
             count += usize::from(std::mem::replace(&mut previous, run.id) != run.id);
         }
         self.shading.records.set_up(context, call, (&self.sources, generation), &self.ids, count);
-        self.shading.shade(context, call, Origin::new(self.rect.min), purpose, runs, &mut self.samples);
-        self.stopwatch.lap(|profile| &mut profile.shade);
     }
 
     /// Shades the ids that wait. With `finishes`, their plane is left holding finished pixels.
     fn shade_waiting(&mut self, context: &Context, finishes: bool) {
-        let waiting = self.samples.waiting;
-        if waiting == 0 {
+        if self.samples.waiting == 0 {
             return;
         }
         self.stopwatch.lap(|profile| &mut profile.raster);
         let (calls, background) = (self.calls_by_slot(context), finishes.then(|| resolve::background(context, 0)));
         dispatch!(context.set, B => self.deferred.sort::<B>(calls.len(), &mut self.samples, &self.sources, background));
         if !finishes {
-            self.samples.color(context, waiting);
+            self.samples.color(context, self.samples.waiting);
         }
         for &slot in self.deferred.slots.iter().filter(|&&slot| calls[slot].paint == Paint::Later) {
             let (share, purpose) =
                 (&mut self.deferred.shares[slot], if finishes { Purpose::Finish } else { Purpose::Replace });
             self.shading.records.set_up(context, &calls[slot], (&self.sources, 0), &share.ids, share.count);
+            share.whole.append(&mut share.partial);
             self.shading.shade(
                 context,
                 &calls[slot],
                 Origin::new(self.rect.min),
                 purpose,
-                &mut share.runs,
+                &mut share.whole,
                 &mut self.samples,
             );
         }
         if !finishes {
-            for group in bits_of(waiting) {
+            for group in bits_of(self.samples.waiting) {
                 (0..16).for_each(|place| self.samples.planes.ids[cell_in_group(group, place)] = Row([id::NONE; 16]));
             }
             (self.samples.waiting, self.sources.shaded) = (0, self.sources.len);

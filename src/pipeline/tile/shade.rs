@@ -10,7 +10,7 @@ use crate::pipeline::call::Call;
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{BATCH_BLOCKS, Batch, Column};
 use crate::pipeline::{Blend, ColorMask, Format};
-use crate::simd::{Block, I32, Lanes, Mask, Row, Vec4x, dispatch, parts, parts_mut};
+use crate::simd::{Block, I32, Lanes, Mask, Row, Select, Vec4x, dispatch, parts, parts_mut};
 
 const BATCH: usize = 16 * BATCH_BLOCKS;
 
@@ -32,6 +32,8 @@ pub struct Shading {
     batch: Box<Batch>,
     /// For each run in the batch, the lanes that became fragments.
     leaders: [u16; BATCH],
+    /// This many of the first runs fill a block each, with no packing.
+    whole_runs: usize,
     /// With several samples, the sample of its pixel that each lane takes its colour from.
     followed: Box<[Row; BATCH]>,
 }
@@ -40,7 +42,13 @@ impl Default for Shading {
     fn default() -> Self {
         let mut batch: Box<Batch> = bytemuck::zeroed_box();
         batch.answers.whiten();
-        Self { records: Records::default(), batch, leaders: [0; BATCH], followed: bytemuck::zeroed_box() }
+        Self {
+            records: Records::default(),
+            batch,
+            leaders: [0; BATCH],
+            whole_runs: 0,
+            followed: bytemuck::zeroed_box(),
+        }
     }
 }
 
@@ -90,14 +98,23 @@ impl Shading {
     ) -> (usize, usize) {
         let (places, inputs) = (Places::of(context.lattice), &mut self.batch.inputs);
         let (mut taken, mut len) = (0, 0);
+        let (centres, multisampled) = (places.centres.int::<B>(), context.lattice.multisampled);
+        if !multisampled {
+            for run in runs.iter().take(BATCH_BLOCKS).take_while(|run| run.mask == u16::MAX) {
+                inputs.ids[taken] = waiting_ids.map_or(Row([run.id; 16]), |ids| ids[run.cell()]);
+                inputs.places[taken] = (centres + places.corners[run.cell()]).row();
+                (taken, len) = (taken + 1, len + 16);
+            }
+        }
+        self.whole_runs = taken;
         while taken < runs.len().min(BATCH) && len <= BATCH - 16 {
             let run = runs[taken];
             let ids = match waiting_ids {
                 Some(ids) => ids[run.cell()].int::<B>(),
                 None => I32::splat(run.id),
             };
-            let (mut leaders, mut place) = (run.mask, places.centres.int::<B>());
-            if context.lattice.multisampled {
+            let (mut leaders, mut place) = (run.mask, centres);
+            if multisampled {
                 let thin = (ids & id::THIN).gt(0);
                 let followed = followed_samples(Mask::from_bits(run.mask).select(ids, I32::splat(id::NONE)), thin);
                 leaders &= followed.eq(Row::LANES.int() & 3).bits();
@@ -120,30 +137,35 @@ impl Shading {
         (taken, blocks)
     }
 
-    /// One output of run `index`, whose fragments start at `start`, for each of its samples.
+    /// Calls `take` with each run of the batch, and a way to spread an output over that run's samples.
     #[inline(always)]
-    fn spread<B: Block>(&self, multisampled: bool, column: &Column, index: usize, start: usize) -> I32<B> {
-        let values = I32::expand(&parts(column)[start.min(BATCH)..], self.leaders[index % BATCH]);
-        if multisampled { values.permute_quads(self.followed[index % BATCH].int()) } else { values }
-    }
-
-    #[inline(always)]
-    fn fragments_of(&self, index: usize) -> usize {
-        self.leaders[index % BATCH].count_ones() as usize
-    }
-
-    #[inline(always)]
-    fn discard<B: Block>(&self, context: &Context, runs: &mut [Run]) {
-        let mut start = 0;
-        for (index, run) in runs.iter_mut().enumerate() {
-            run.mask &=
-                self.spread::<B>(context.lattice.multisampled, &self.batch.outputs[0][0], index, start).lt(0).bits();
-            start += self.fragments_of(index);
+    fn unpack(&self, multisampled: bool, runs: &mut [Run], mut take: impl FnMut(&mut Run, Spread)) {
+        let (whole, packed) = runs.split_at_mut(self.whole_runs.min(BATCH_BLOCKS));
+        for (block, run) in whole.iter_mut().enumerate() {
+            take(run, Spread::Whole { block });
+        }
+        let mut start = 16 * whole.len();
+        for ((run, &leaders), followed) in
+            packed.iter_mut().zip(&self.leaders[whole.len()..]).zip(&self.followed[whole.len()..])
+        {
+            take(run, Spread::Packed { start: start.min(BATCH), leaders, followed: multisampled.then_some(followed) });
+            start += leaders.count_ones() as usize;
         }
     }
 
     #[inline(always)]
-    fn finish<B: Block>(&mut self, format: Format, blocks: usize, runs: &[Run], samples: &mut Samples) {
+    fn discard<B: Block>(&self, context: &Context, runs: &mut [Run]) {
+        let kept = &self.batch.outputs[0][0];
+        self.unpack(
+            context.lattice.multisampled,
+            runs,
+            #[inline(always)]
+            |run, spread| run.mask &= spread.of::<B>(kept).lt(0).bits(),
+        );
+    }
+
+    #[inline(always)]
+    fn finish<B: Block>(&mut self, format: Format, blocks: usize, runs: &mut [Run], samples: &mut Samples) {
         let [red, green, blue, alpha] = &mut self.batch.outputs[0];
         for block in 0..blocks.min(BATCH_BLOCKS) {
             let mut color = Vec4x::<B> {
@@ -159,16 +181,27 @@ impl Shading {
             }
             red[block] = encode(format, color).row();
         }
-        let (mut start, ids) = (0, &mut samples.planes.ids);
-        for (index, run) in runs.iter().enumerate() {
-            let pixels = self.spread::<B>(false, &self.batch.outputs[0][0], index, start);
-            ids[run.cell()] = Mask::from_bits(run.mask).select(pixels, ids[run.cell()].int()).row();
-            start += self.fragments_of(index);
-        }
+        let (pixels, ids) = (&self.batch.outputs[0][0], &mut *samples.planes);
+        self.unpack(
+            false,
+            runs,
+            #[inline(always)]
+            |run, spread| {
+                let cell = &mut ids.ids[run.cell()];
+                *cell = spread.put(run.mask, spread.of::<B>(pixels), cell.int()).row();
+            },
+        );
     }
 
     #[inline(always)]
-    fn merge<B: Block>(&self, context: &Context, call: &Call, attachment: usize, runs: &[Run], colors: &mut Colors) {
+    fn merge<B: Block>(
+        &self,
+        context: &Context,
+        call: &Call,
+        attachment: usize,
+        runs: &mut [Run],
+        colors: &mut Colors,
+    ) {
         let (format, mask) = (context.formats[attachment], call.state.color_mask);
         let merge = Merge {
             shading: self,
@@ -216,40 +249,71 @@ impl Merge<'_> {
         format: Format,
         blend: Option<&Blend>,
         channels: ColorMask,
-        runs: &[Run],
+        runs: &mut [Run],
         colors: &mut Colors,
     ) {
-        let mut start = 0;
-        for (index, run) in runs.iter().enumerate() {
-            let (covered, stored) = (Mask::<B>::from_bits(run.mask), &mut colors[run.cell()]);
-            let (shading, multisampled, [red, green, blue, alpha]) = (self.shading, self.multisampled, self.outputs);
-            let first = shading.spread::<B>(multisampled, red, index, start);
-            if format == Format::Id {
-                stored[0] = covered.select(first, stored[0].int()).row();
-            } else {
-                let old =
-                    Vec4x { x: stored[0].float(), y: stored[1].float(), z: stored[2].float(), w: stored[3].float() };
-                let new = Vec4x::from_bits([
-                    first,
-                    shading.spread(multisampled, green, index, start),
-                    shading.spread(multisampled, blue, index, start),
-                    shading.spread(multisampled, alpha, index, start),
-                ]);
+        let [red, green, blue, alpha] = self.outputs;
+        // Mixing values from 0 to 1 this way stays in that range.
+        let needs_clamp = format.is_srgb() && blend != Some(&Blend::ALPHA);
+        self.shading.unpack(
+            self.multisampled,
+            runs,
+            #[inline(always)]
+            |run, spread| {
+                let stored = &mut colors[run.cell()];
+                if format == Format::Id {
+                    stored[0] = spread.put(run.mask, spread.of::<B>(red), stored[0].int()).row();
+                    return;
+                }
+                let old = Vec4x::<B> {
+                    x: stored[0].float(),
+                    y: stored[1].float(),
+                    z: stored[2].float(),
+                    w: stored[3].float(),
+                };
+                let new = Vec4x::from_bits([spread.of(red), spread.of(green), spread.of(blue), spread.of(alpha)]);
                 let new = if format.is_srgb() { new.saturate() } else { new };
                 let new = match blend {
-                    Some(blend) if format.is_srgb() => blend.apply(new, old).saturate(),
+                    Some(blend) if needs_clamp => blend.apply(new, old).saturate(),
                     Some(blend) => blend.apply(new, old),
                     None if format == Format::Srgba8 => premultiplied(new),
                     None => new,
                 };
+                let Vec4x { x, y, z, w } = spread.put(run.mask, new, old);
                 *stored = [
-                    (covered & channels.red).select(new.x, old.x).row(),
-                    (covered & channels.green).select(new.y, old.y).row(),
-                    (covered & channels.blue).select(new.z, old.z).row(),
-                    (covered & channels.alpha).select(new.w, old.w).row(),
+                    if channels.red { x } else { old.x }.row(),
+                    if channels.green { y } else { old.y }.row(),
+                    if channels.blue { z } else { old.z }.row(),
+                    if channels.alpha { w } else { old.w }.row(),
                 ];
+            },
+        );
+    }
+}
+
+/// Where one run's fragments lie in the batch.
+#[derive(Clone, Copy)]
+enum Spread<'a> {
+    Whole { block: usize },
+    Packed { start: usize, leaders: u16, followed: Option<&'a Row> },
+}
+
+impl Spread<'_> {
+    /// An output for each of the run's samples.
+    #[inline(always)]
+    fn of<B: Block>(self, column: &Column) -> I32<B> {
+        match self {
+            Self::Whole { block } => column[block].int(),
+            Self::Packed { start, leaders, followed } => {
+                let values = I32::expand(&parts(column)[start..], leaders);
+                if let Some(followed) = followed { values.permute_quads(followed.int()) } else { values }
             }
-            start += shading.fragments_of(index);
         }
+    }
+
+    /// `new` in the run's samples, and `old` in the others.
+    #[inline(always)]
+    fn put<B: Block, T: Select<B>>(self, mask: u16, new: T, old: T) -> T {
+        if matches!(self, Self::Whole { .. }) { new } else { Mask::from_bits(mask).select(new, old) }
     }
 }

@@ -7,6 +7,7 @@ use super::sources::Sources;
 use crate::pipeline::call::{Call, Paint};
 use crate::pipeline::geometry::Rect;
 use crate::pipeline::schedule::Context;
+use crate::pipeline::shader::BATCH_BLOCKS;
 use crate::pipeline::{DepthTest, Stencil, StencilOp, StencilTest};
 use crate::simd::{Block, F32, I32, Mask, Row, bits_of};
 
@@ -72,6 +73,22 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    /// Moves runs from `next` on to the front, less their hidden samples, until they hold about a batch of samples.
+    /// Returns how many it moved.
+    #[inline(always)]
+    pub fn take_unhidden<B: Block>(&mut self, next: &mut usize, samples: &Samples) -> usize {
+        let (runs, depths) = (&mut self.runs[..self.len], &mut self.depths[..self.len]);
+        let (mut index, mut kept, mut covered) = (*next, 0, 0);
+        while index < runs.len() && covered <= 16 * (BATCH_BLOCKS as u32 - 1) {
+            let (run, depth) = (runs[index], depths[index].float::<B>());
+            let mask = run.mask & depth.ge(samples.planes.depth[run.cell()].float()).bits();
+            (runs[kept], depths[kept]) = (Run { mask, ..run }, depth.row());
+            (index, kept, covered) = (index + 1, kept + usize::from(mask != 0), covered + mask.count_ones());
+        }
+        *next = index;
+        kept
+    }
+
     /// Drops the runs from `start` on that cover nothing.
     #[inline(always)]
     pub fn drop_empty(&mut self, start: usize) {

@@ -140,12 +140,7 @@ impl Walk {
 
         // The cells of the box, which edges alone would overshoot past sharp corners.
         let to_cells = cell_pixels.trailing_zeros();
-        let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
-            let [a, b, c] = corners.map(|corner| corner[axis] >> SUBPIXEL_BITS);
-            let pixels =
-                [a.min(b).min(c).max(settings.rect.min[axis]), a.max(b).max(c).min(settings.rect.max[axis] - 1)];
-            pixels.map(|pixel| (pixel - settings.origin.pixel[axis]) >> to_cells)
-        });
+        let ([left, right], [top, bottom]) = (cell_range(settings, &corners, 0), cell_range(settings, &corners, 1));
         let [column, row] = square::<B>();
         let pixels = [column << to_cells, row << to_cells];
         let to_cell = [edges[0].over(pixels), edges[1].over(pixels), edges[2].over(pixels)];
@@ -196,6 +191,15 @@ impl Walk {
             sink.cover(cell, (values[0] | values[1] | values[2]).gt(-1), depth, id);
         }
     }
+}
+
+/// The first and last cells of a triangle's box along one axis of the tile.
+#[inline(always)]
+fn cell_range(settings: &Settings, [a, b, c]: &[[i32; 2]; 3], axis: usize) -> [i32; 2] {
+    let first = (a[axis].min(b[axis]).min(c[axis]) >> SUBPIXEL_BITS).max(settings.rect.min[axis]);
+    let last = (a[axis].max(b[axis]).max(c[axis]) >> SUBPIXEL_BITS).min(settings.rect.max[axis] - 1);
+    let (origin, to_cells) = (settings.origin.pixel[axis], settings.lattice.cell_pixels().trailing_zeros());
+    [(first - origin) >> to_cells, (last - origin) >> to_cells]
 }
 
 /// The squares where every edge can be reached, and `outside` is not negative.
