@@ -3,6 +3,12 @@
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::isa::Isa;
+use super::{Block, I32, Row};
+
+/// A larger buffer does not stay in cache, so reading its lines only to overwrite them would be a waste.
+const CACHED_BYTES: usize = 4 << 20;
+
 /// Rows of bytes, cut into equal tiles that can each be taken once.
 pub struct Grid<'a> {
     bytes: *mut u8,
@@ -37,6 +43,11 @@ impl<'a> Grid<'a> {
             stride: self.stride,
             width: self.tile_size[0].min(self.size[0] - x),
             height: self.tile_size[1].min(self.size[1] - y),
+            streams: self.stride * self.size[1] > CACHED_BYTES
+                && self.bytes.addr().is_multiple_of(64)
+                && self.stride.is_multiple_of(64)
+                && x.is_multiple_of(64),
+            unfenced: false,
             borrow: PhantomData,
         }
     }
@@ -48,6 +59,9 @@ pub struct Region<'a> {
     stride: usize,
     width: usize,
     height: usize,
+    /// Whether whole lines are written past the caches, and whether any has been since the last fence.
+    streams: bool,
+    unfenced: bool,
     borrow: PhantomData<&'a mut [u8]>,
 }
 
@@ -58,13 +72,63 @@ impl Region<'_> {
         [self.width, self.height]
     }
 
+    /// Writes 16 values as the `index`th 64 bytes of a row, or as many of them as lie in the region.
+    #[inline(always)]
+    pub fn put<B: Block>(&mut self, y: usize, index: usize, values: I32<B>) {
+        if y >= self.height || index >= self.width / 64 {
+            return self.put_part(y, index, values.row());
+        }
+        // SAFETY: the 64 bytes lie within the region, as for `row`. Streaming was chosen only if they are aligned, and
+        // `fence` runs before they can be seen again.
+        unsafe {
+            let line = self.first.add(y * self.stride + 64 * index);
+            if self.streams {
+                B::Isa::stream(line.cast(), values.0);
+                self.unfenced = true;
+            } else {
+                line.cast::<[i32; 16]>().write_unaligned(values.row().0);
+            }
+        }
+    }
+
+    #[cold]
+    fn put_part(&mut self, y: usize, index: usize, values: Row) {
+        let rest = self.width.saturating_sub(64 * index).min(64);
+        if y < self.height && rest > 0 {
+            // SAFETY: the bytes lie within the region, as for `row`, and in a line that is never streamed.
+            unsafe {
+                self.first
+                    .add(y * self.stride + 64 * index)
+                    .copy_from_nonoverlapping(bytemuck::bytes_of(&values).as_ptr(), rest)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fence(&mut self) {
+        if std::mem::take(&mut self.unfenced) {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: every x86-64 CPU has SSE.
+            unsafe {
+                std::arch::x86_64::_mm_sfence()
+            };
+        }
+    }
+
     /// A row's bytes; none below the last row.
     #[inline(always)]
     pub fn row(&mut self, y: usize) -> &mut [u8] {
+        self.fence();
         if y >= self.height {
             return &mut [];
         }
         // SAFETY: `Grid::new` checked that every row lies in the buffer, and `take` gave this tile to no one else.
         unsafe { std::slice::from_raw_parts_mut(self.first.add(y * self.stride), self.width) }
+    }
+}
+
+impl Drop for Region<'_> {
+    fn drop(&mut self) {
+        self.fence();
     }
 }

@@ -84,6 +84,16 @@ pub trait Isa: Simd + std::fmt::Debug {
         ((low + (1 << 14)) >> 15).saturating_narrow((high + (1 << 14)) >> 15).bitcast()
     }
 
+    /// Stores a cache line, past the caches if the instruction set can.
+    ///
+    /// # Safety
+    /// The line must be writable and aligned. On x86, a store fence must come before it is used in any other way.
+    #[inline(always)]
+    unsafe fn stream(line: *mut [i32; 16], values: Ints<Self>) {
+        // SAFETY: the caller vouches for the line.
+        unsafe { line.write(values.to_array()) }
+    }
+
     /// Stores the chosen lanes first, and anything after them.
     #[inline(always)]
     fn compress(values: Ints<Self>, chosen: u16, out: &mut [i32; 16]) {

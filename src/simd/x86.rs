@@ -84,6 +84,12 @@ impl Isa for Avx512 {
         avx512!(a, b => _mm512_mulhrs_epi16(a, b))
     }
 
+    #[inline(always)]
+    unsafe fn stream(line: *mut [i32; 16], values: Ints<Self>) {
+        // SAFETY: the caller vouches for the line and the fence, and `Avx512` was detected.
+        unsafe { _mm512_stream_si512(line.cast(), values.into()) }
+    }
+
     // Zen 4 and 5 make the zeroing forms of these two wait for their destination register. Merging with the
     // input avoids that.
     #[inline(always)]
@@ -167,6 +173,16 @@ impl Isa for Avx2 {
     #[inline(always)]
     fn scale_halves(a: Ints<Self>, b: Ints<Self>) -> Ints<Self> {
         avx2!(a, b => _mm256_mulhrs_epi16(a, b))
+    }
+
+    #[inline(always)]
+    unsafe fn stream(line: *mut [i32; 16], values: Ints<Self>) {
+        let (halves, (low, high)) = (line.cast::<__m256i>(), values.split());
+        // SAFETY: the caller vouches for the line and the fence, and `Avx2` was detected.
+        unsafe {
+            _mm256_stream_si256(halves, low.into());
+            _mm256_stream_si256(halves.add(1), high.into());
+        }
     }
 
     #[inline(always)]

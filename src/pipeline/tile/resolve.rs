@@ -65,21 +65,6 @@ enum Words<'a> {
     From(&'a Colors, Format),
 }
 
-/// Writes 16 values, or as many as the row has room for from `start` on.
-#[inline(always)]
-fn put<B: Block>(row: &mut [u8], start: usize, values: I32<B>) {
-    let (values, row) = (values.row(), row.get_mut(start..).unwrap_or_default());
-    match row.first_chunk_mut::<64>() {
-        Some(whole) => *whole = bytemuck::cast(values),
-        None => put_part(row, &values),
-    }
-}
-
-#[cold]
-fn put_part(row: &mut [u8], values: &Row) {
-    row.copy_from_slice(&bytemuck::bytes_of(values)[..row.len()]);
-}
-
 /// Whether the square of 4×4 pixels at this column and row of such squares lies in one of the groups.
 #[inline(always)]
 fn is_drawn(context: &Context, groups: u64, [x, y]: [usize; 2]) -> bool {
@@ -127,11 +112,9 @@ fn write_words<B: Block>(context: &Context, source: Words, groups: u64, clear: i
     let ([bytes, rows], clear) = (region.size(), I32::<B>::splat(clear));
     if groups == 0 {
         for y in 0..rows {
-            let row = region.row(y);
-            (0..bytes).step_by(64).for_each(
-                #[inline(always)]
-                |start| put(row, start, clear),
-            );
+            for strip in 0..bytes.div_ceil(64) {
+                region.put(y, strip, clear);
+            }
         }
         return;
     }
@@ -148,7 +131,7 @@ fn write_words<B: Block>(context: &Context, source: Words, groups: u64, clear: i
                 }
             }
             for (line, pixels) in transpose_quads(squares).into_iter().enumerate() {
-                put(region.row(4 * y + line), 64 * strip, pixels);
+                region.put(4 * y + line, strip, pixels);
             }
         }
     }
@@ -163,7 +146,7 @@ fn write_floats<B: Block>(context: &Context, colors: &Colors, groups: u64, clear
             let color =
                 if drawn { resolved_color::<B>(context, colors, [x, y]) } else { glam::Vec4::from_array(clear).wide() };
             for (line, pixels) in transpose_quads(transpose(color.to_bits())).into_iter().enumerate() {
-                put(region.row(4 * y + line), 64 * x, pixels);
+                region.put(4 * y + line, x, pixels);
             }
         }
     }
