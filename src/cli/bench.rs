@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Status;
 use super::flags::SceneFlags;
 use super::terminal::{self, Reporter};
-use crate::job::{Outputs, Timings};
+use crate::job::{Outputs, Timings, is_stream};
 use crate::pipeline::Profile;
 use crate::simd::InstructionSet;
 
@@ -44,7 +44,7 @@ struct Figures {
 impl Bench {
     pub fn run(&self) -> anyhow::Result<Status> {
         ensure!(
-            self.output.as_ref().is_none_or(|path| path.as_os_str() != "-"),
+            !self.output.as_deref().is_some_and(is_stream),
             "the figures go to standard output, so the picture cannot"
         );
         let job =
@@ -70,6 +70,12 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }
 
+fn with_prefix(count: f64) -> String {
+    let (unit, prefix) =
+        [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|&(unit, _)| count >= unit).unwrap_or((1.0, ""));
+    format!("{:.1}{prefix}", count / unit)
+}
+
 fn table(figures: &Figures, timings: &Timings, [width, height]: [u32; 2]) -> String {
     let Figures { median_ms, frame_ms, load_ms, prepare_ms, simd, threads, .. } = figures;
     let (fastest, slowest) = frame_ms.iter().fold((f64::MAX, 0f64), |(low, high), &ms| (low.min(ms), high.max(ms)));
@@ -83,7 +89,7 @@ fn table(figures: &Figures, timings: &Timings, [width, height]: [u32; 2]) -> Str
     let rates = drawn
         .iter()
         .filter(|(count, _)| *count > 0)
-        .map(|&(count, what)| format!("{:.1}M {what}", count as f64 / median_ms / 1e3));
+        .map(|&(count, what)| format!("{} {what}", with_prefix(count as f64 / median_ms * 1e3)));
 
     let Profile { bin, raster, shade, resolve } = timings.stages.unwrap_or_default();
     let total = milliseconds(bin + raster + shade + resolve).max(f64::MIN_POSITIVE);

@@ -11,6 +11,7 @@ use super::flags::values;
 use super::terminal::{self, plain};
 use crate::formats::write::{Pixels, save, save_bytes};
 use crate::golden::{self, Change, Comparison, Tolerance};
+use crate::job::{has_extension, is_stream};
 
 #[derive(Args)]
 pub struct Diff {
@@ -71,9 +72,7 @@ impl Diff {
     }
 
     fn folders(&self, tolerance: Tolerance) -> anyhow::Result<Status> {
-        let is_page = |path: &Path| {
-            path.extension().is_none_or(|given| ["html", "htm"].iter().any(|known| given.eq_ignore_ascii_case(known)))
-        };
+        let is_page = |path: &Path| path.extension().is_none() || has_extension(path, &["html", "htm"]);
         if let Some(output) = self.output.as_ref().filter(|output| !is_page(output)) {
             bail!("cannot write {}: a report on two folders is an .html file", output.display());
         }
@@ -114,7 +113,7 @@ impl Diff {
     }
 
     fn writes_to_stdout(&self) -> bool {
-        self.output.as_ref().is_some_and(|output| output.as_os_str() == "-")
+        self.output.as_deref().is_some_and(is_stream)
     }
 }
 

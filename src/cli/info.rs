@@ -8,7 +8,8 @@ use super::Status;
 use super::flags::values;
 use super::terminal::{self, plain};
 use crate::formats::{LoadOptions, Maps};
-use crate::job::{Summary, load_models};
+use crate::job::summary::Summary;
+use crate::job::{JobError, load_models};
 
 /// The text lists no more than this many of a kind. JSON has them all.
 const MOST_LISTED: usize = 1000;
@@ -36,7 +37,7 @@ impl Info {
     pub fn run(&self) -> anyhow::Result<Status> {
         let loaded = load_models(&self.models, &LoadOptions { asset_root: self.asset_root.clone(), maps: Maps::All })?;
         if let Some(warning) = loaded.warnings.first().filter(|_| self.strict) {
-            return Err(crate::job::JobError::Strict(warning.to_string()).into());
+            return Err(JobError::Strict(warning.to_string()).into());
         }
         loaded.warnings.iter().for_each(terminal::warning);
         let summary = Summary::new(&loaded.scene);

@@ -1,13 +1,15 @@
 //! `rastrum render`.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use clap::{Args, ValueHint};
 
 use super::Status;
 use super::flags::{SceneFlags, values};
 use super::terminal::{self, Reporter};
-use crate::job::Outputs;
+use crate::job::{Outputs, is_stream};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -45,6 +47,12 @@ pub struct Render {
 
 impl Render {
     pub fn run(&self) -> anyhow::Result<Status> {
+        let streams =
+            [&self.output, &self.depth, &self.normals, &self.ids].into_iter().flatten().any(|path| is_stream(path));
+        ensure!(
+            !(streams && std::io::stdout().is_terminal()),
+            "standard output is a terminal; send it to a file or a pipe"
+        );
         let outputs = Outputs {
             color: self.output.clone(),
             depth: self.depth.clone(),

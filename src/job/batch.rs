@@ -36,10 +36,8 @@ impl Job {
             (0..workers.min(queue.len())).into_par_iter().try_for_each(|_| {
                 let mut renderers = self.renderers()?;
                 while let Some(task) = queue.get(taken.fetch_add(1, Relaxed)) {
-                    let shot = self.open(task, &without_frames);
-                    if let Err(error) =
-                        shot.and_then(|shot| self.write_frames(task, shot, &mut renderers, &without_frames))
-                    {
+                    let write = |mut shot| self.write_frames(task, &mut shot, &mut renderers, &without_frames);
+                    if let Err(error) = self.open(task, &without_frames).and_then(write) {
                         failed.fetch_add(1, Relaxed);
                         listener(Event::Failed(&error));
                     }

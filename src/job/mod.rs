@@ -22,16 +22,16 @@ mod inputs;
 mod outputs;
 mod plan;
 mod sequence;
-mod summary;
+mod standing;
+pub mod summary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use bench::Timings;
 pub use error::JobError;
 pub use hex::{hex_from_linear, linear_from_hex};
 pub use inputs::{load_environment, load_models};
 pub use outputs::Outputs;
-pub use summary::Summary;
 
 use crate::render::Settings;
 
@@ -87,8 +87,8 @@ impl Job {
             return self.run_batch(&tasks, listener);
         }
         let mut renderers = self.renderers()?;
-        let shot = self.open(&tasks[0], listener)?;
-        let shot = self.write_frames(&tasks[0], shot, &mut renderers, listener)?;
+        let mut shot = self.open(&tasks[0], listener)?;
+        self.write_frames(&tasks[0], &mut shot, &mut renderers, listener)?;
         // The caller need not wait while large buffers are freed.
         rayon::spawn(move || drop((shot, renderers)));
         Ok(0)
@@ -101,4 +101,13 @@ impl Job {
         listener(Event::Warning(&warning));
         Ok(())
     }
+}
+
+/// Whether a name stands for standard input or output.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub(crate) fn has_extension(path: &Path, choices: &[&str]) -> bool {
+    path.extension().is_some_and(|given| choices.iter().any(|choice| given.eq_ignore_ascii_case(choice)))
 }

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::JobError;
+use super::{JobError, has_extension};
 use crate::formats::write::{Format, Pixels, WriteError, save};
 use crate::render::{Frame, Layers};
 
@@ -32,10 +32,7 @@ pub struct Outputs {
 impl Outputs {
     /// Whether the picture's name asks for many frames: a GIF, an `.apng`, or one with `{frame}`.
     pub fn is_sequence(&self) -> bool {
-        let is_animation = |path: &Path| {
-            path.extension().is_some_and(|given| ["gif", "apng"].iter().any(|known| given.eq_ignore_ascii_case(known)))
-        };
-        self.color.as_deref().is_some_and(|path| is_animation(path) || holds(path, FRAME))
+        self.color.as_deref().is_some_and(|path| has_extension(path, &["gif", "apng"]) || holds(path, FRAME))
     }
 
     pub(super) fn is_batch(&self) -> bool {
@@ -46,6 +43,14 @@ impl Outputs {
     pub(super) fn list(&self, default_name: &Path) -> Result<Vec<Output>, JobError> {
         let color = self.color.as_deref().unwrap_or(default_name);
         let is_exr = Pixels::Color(&[]).format_for(color)? == Format::Exr;
+        if let Some(path) =
+            self.depth.as_ref().filter(|path| has_extension(path, &["png"]) && self.depth_scale.is_none())
+        {
+            return Err(JobError::name(
+                path,
+                "depth in a PNG needs --depth-scale, such as 1000; .npy and .exr need none",
+            ));
+        }
         let named = [
             (if is_exr { Content::Linear } else { Content::Color }, Some(color)),
             (Content::Depth(self.depth_scale), self.depth.as_deref()),

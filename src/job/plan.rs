@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::inputs::is_stream;
 use super::outputs::{Content, MODEL, Output, holds};
-use super::{Job, JobError};
+use super::{Job, JobError, is_stream};
 use crate::formats::write::{Format, WriteError};
 use crate::formats::{LoadError, is_model_path};
 
@@ -60,12 +59,11 @@ impl Job {
             return Err(JobError::name(path, format!("the depth scale must be a number above zero, not {scale}")));
         }
         let has_folder = path.parent().is_none_or(|folder| folder.as_os_str().is_empty() || folder.is_dir());
-        let fault = match () {
-            () if output.is_pattern || is_stream(path) => return Ok(()),
-            () if path.is_dir() => ErrorKind::IsADirectory,
-            () if !has_folder || path.to_string_lossy().ends_with(std::path::is_separator) => ErrorKind::NotFound,
-            () => return Ok(()),
-        };
+        let names_a_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        if output.is_pattern || is_stream(path) || has_folder && !names_a_folder {
+            return Ok(());
+        }
+        let fault = if names_a_folder { ErrorKind::IsADirectory } else { ErrorKind::NotFound };
         Err(WriteError { path: path.clone(), problem: std::io::Error::from(fault).into() }.into())
     }
 

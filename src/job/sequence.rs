@@ -36,10 +36,10 @@ impl Job {
     pub(super) fn write_frames(
         &self,
         task: &Task,
-        mut shot: Shot,
+        shot: &mut Shot,
         [drawn, next]: &mut [Renderer; 2],
         listener: Listener,
-    ) -> Result<Shot, JobError> {
+    ) -> Result<(), JobError> {
         let (frames, layers, picture) = (shot.frames(), layers(&task.outputs), &task.outputs[0]);
         task.outputs.iter().try_for_each(|output| output.check_frames(frames))?;
         let mut animation = None;
@@ -69,8 +69,7 @@ impl Job {
             }
             listener(Event::Progress { done: u64::from(index) + 1, total: frames.into() });
         }
-        animation.map_or(Ok(()), AnimationWriter::finish)?;
-        Ok(shot)
+        Ok(animation.map_or(Ok(()), AnimationWriter::finish)?)
     }
 
     pub(super) fn warn_of_blank(&self, task: &Task, listener: Listener) -> Result<(), JobError> {

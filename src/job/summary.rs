@@ -1,4 +1,5 @@
 //! What a scene holds, in a form for people and for JSON.
+#![allow(missing_docs, reason = "the fields' names say what they hold")]
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -9,7 +10,6 @@ use crate::scene::{AlphaMode, Bounds, Lens, LightKind, Material, Mesh, Scene};
 /// What a scene holds at rest. A mesh counts each time that it is placed, and angles are in degrees.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the names say it")]
 pub struct Summary {
     pub triangles: u64,
     pub lines: u64,
@@ -24,12 +24,14 @@ pub struct Summary {
     pub animations: Vec<AnimationSummary>,
 }
 
+/// The tightest box along the world's axes.
 #[derive(Clone, Debug, Serialize)]
 pub struct Extent {
     pub min: [f64; 3],
     pub max: [f64; 3],
 }
 
+/// What one id stands for.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct PartSummary {
     pub id: usize,
@@ -40,6 +42,7 @@ pub struct PartSummary {
     pub bounds: Option<Extent>,
 }
 
+/// A material, with its base colour in sRGB hex and the number of its maps.
 #[derive(Clone, Debug, Serialize)]
 pub struct MaterialSummary {
     pub name: String,
@@ -52,6 +55,7 @@ pub struct MaterialSummary {
     pub maps: usize,
 }
 
+/// A camera, with its vertical field of view or its orthographic height.
 #[derive(Clone, Debug, Serialize)]
 pub struct CameraSummary {
     pub name: String,
@@ -60,12 +64,14 @@ pub struct CameraSummary {
     pub height: Option<f64>,
 }
 
+/// A light.
 #[derive(Clone, Debug, Serialize)]
 pub struct LightSummary {
     pub name: String,
     pub kind: &'static str,
 }
 
+/// An animation and its length.
 #[derive(Clone, Debug, Serialize)]
 pub struct AnimationSummary {
     pub name: String,
@@ -144,6 +150,6 @@ fn material(material: &Material) -> MaterialSummary {
         },
         double_sided: material.double_sided,
         unlit: material.unlit,
-        maps: material.clone().maps_mut().into_iter().flatten().count(),
+        maps: material.maps().count(),
     }
 }

@@ -219,6 +219,8 @@ impl Renderer {
         let frame = self.frame();
         if !look.backdrop && (varies(frame.color) || varies(frame.linear)) {
             return Ok(true);
+        } else if !look.backdrop && (frame.color.get(3) == Some(&0) || frame.linear.get(..4) == Some(&[0.0; 4])) {
+            return Ok(false);
         }
         // A plain picture may be one surface from edge to edge, and a backdrop is never plain.
         let mut ids = vec![0; self.raster().pixels()];

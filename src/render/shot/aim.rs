@@ -4,8 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::framing::Subject;
 use super::{Optics, Pick, Settings, ShotError, Timeline, Vantage, Viewpoint};
-use crate::render::PreparedScene;
-use crate::scene::{Bounds, Lens, Pose};
+use crate::scene::{Bounds, Lens, Pose, Scene};
 use crate::transform::{Camera, Projection};
 
 /// A long lens flatters a model that is seen whole.
@@ -26,17 +25,18 @@ pub struct Aim {
 
 impl Aim {
     pub fn new(
-        prepared: &PreparedScene,
+        scene: &Scene,
+        rough_bounds: Option<Bounds>,
         timeline: &Timeline,
         settings: &Settings,
         up: DVec3,
     ) -> Result<Self, ShotError> {
         let view = &settings.viewpoint;
         let fill = if settings.look.ground { FILL_ON_GROUND } else { FILL };
-        let mut subject = Subject::new(prepared.scene(), timeline, settings.raster.size, fill);
-        let is_automatic = matches!(view.vantage, Vantage::Around { .. });
-        // A still, automatic camera finds its own target, which saves a pass over the vertices.
-        let target = view.target.or_else(|| (!is_automatic || timeline.turns()).then(|| subject.middle()));
+        let mut subject = Subject::new(scene, timeline, settings.raster.size, fill);
+        // Other cameras do not depend on the middle, which takes a pass over the vertices.
+        let needs_middle = matches!(view.vantage, Vantage::Eye(_)) || timeline.turns();
+        let target = view.target.or_else(|| needs_middle.then(|| subject.middle()));
         if let Some(pivot) = target.filter(|_| timeline.turns()) {
             subject.spin(pivot, up);
         }
@@ -44,7 +44,7 @@ impl Aim {
         let (mut planes, mut carrier) = ([view.near, view.far], None);
         let camera = match &view.vantage {
             &Vantage::Around { azimuth_radians, elevation_radians } => {
-                let [azimuth, elevation] = flattering_angles(prepared.bounds, up);
+                let [azimuth, elevation] = flattering_angles(rough_bounds, up);
                 let angles = [azimuth_radians.unwrap_or(azimuth), elevation_radians.unwrap_or(elevation)];
                 facing_origin(angles, up, view.projection(FRAMING_LENS))?
             }
@@ -55,18 +55,25 @@ impl Aim {
                 camera.with_clip_planes(None, None)?.with_projection(view.projection(camera.projection()))?
             }
             Vantage::File(pick) => {
-                let (node, camera) = file_camera(prepared, timeline, pick, view, &mut planes)?;
+                let (node, camera) = file_camera(scene, timeline, pick, view, &mut planes)?;
                 carrier = Some((node, planes));
                 camera
             }
         };
-        let (camera, target) =
-            if is_automatic { subject.approach(camera, view.target) } else { (camera, target.unwrap_or_default()) };
+        let rough_middle = rough_bounds.map_or(DVec3::ZERO, |bounds| (bounds.min + bounds.max) / 2.0);
+        let (camera, target) = match view.vantage {
+            Vantage::Around { .. } => subject.approach(camera, view.target),
+            _ => (camera, target.unwrap_or(rough_middle)),
+        };
         let camera = match view.optics {
             Some(Optics::FittedOrthographic) => camera.with_projection(subject.parallel_view(&camera))?,
             _ => camera,
         };
         Ok(Self { camera: camera.with_clip_planes(planes[0], planes[1])?, target, carrier })
+    }
+
+    pub fn is_carried(&self) -> bool {
+        self.carrier.is_some()
     }
 
     /// Moves a camera of the scene with its node.
@@ -116,17 +123,22 @@ impl Viewpoint {
 
 /// The node that carries one of the scene's cameras, and that camera in the first frame. It fills in unset planes.
 fn file_camera(
-    prepared: &PreparedScene,
+    scene: &Scene,
     timeline: &Timeline,
     pick: &Pick,
     view: &Viewpoint,
     planes: &mut [Option<f64>; 2],
 ) -> Result<(usize, Camera), ShotError> {
-    let scene = prepared.scene();
-    let index = pick.among("camera", &scene.camera_names())?;
-    let posed = (scene.pose(timeline.moment(0)).cameras.into_iter().find(|posed| posed.camera == index))
-        .ok_or(ShotError::Setting("that camera is not placed in the scene"))?;
-    let (own, near, far) = match scene.cameras[index].lens {
+    let cameras = scene.pose(timeline.moment(0)).cameras;
+    let posed = match pick.among("camera", &scene.camera_names()) {
+        Ok(index) => (cameras.iter().find(|posed| posed.camera == index))
+            .ok_or(ShotError::Setting("that camera is not placed in the scene"))?,
+        // Modelling programs show the node's name more than the camera's.
+        Err(unknown) => {
+            cameras.iter().find(|posed| *pick == scene.nodes[posed.node].name.as_str().into()).ok_or(unknown)?
+        }
+    };
+    let (own, near, far) = match scene.cameras[posed.camera].lens {
         Lens::Perspective { fov_y_radians, near, far, .. } => (Projection::Perspective { fov_y_radians }, near, far),
         Lens::Orthographic { height, near, far, .. } => (Projection::Orthographic { height }, near, Some(far)),
     };
@@ -137,9 +149,9 @@ fn file_camera(
     Ok((posed.node, Camera::from_opengl(posed.world_from_camera, projection)?))
 }
 
-impl crate::scene::Scene {
+impl Scene {
     /// The name by which each camera can be picked: its own, or else that of the first node that places it.
-    pub fn camera_names(&self) -> Vec<&str> {
+    pub(crate) fn camera_names(&self) -> Vec<&str> {
         let mut names: Vec<_> = self.cameras.iter().map(|camera| camera.name.as_str()).collect();
         for node in &self.nodes {
             if let Some(name) = node.camera.and_then(|camera| names.get_mut(camera)).filter(|name| name.is_empty()) {

@@ -15,7 +15,7 @@ use timeline::Timeline;
 
 use super::{Frame, Layers, Look, PreparedScene, RenderError, Renderer};
 use crate::pipeline::PipelineError;
-use crate::scene::Scene;
+use crate::scene::{Bounds, Scene};
 use crate::transform::{Camera, TransformError};
 
 /// Why [`Settings`] cannot be used, at all or on one scene.
@@ -63,6 +63,8 @@ pub enum ShotError {
 #[derive(Debug)]
 pub struct Shot {
     prepared: PreparedScene,
+    /// A loose box around the scene at rest.
+    rough_bounds: Option<Bounds>,
     look: Look,
     timeline: Timeline,
     aim: Aim,
@@ -81,13 +83,19 @@ impl Shot {
 
     /// Chooses the camera for a scene that is already prepared, and at rest.
     pub fn from_prepared(prepared: PreparedScene, settings: &Settings) -> Result<Self, ShotError> {
-        let (timeline, aim, look) = plan(&prepared, settings)?;
-        Ok(Self { prepared, look, timeline, aim, moment: None })
+        let rough_bounds = prepared.bounds;
+        let (timeline, aim, look) = plan(prepared.scene(), rough_bounds, settings)?;
+        let mut shot = Self { prepared, rough_bounds, look, timeline, aim, moment: None };
+        shot.seek(0)?;
+        Ok(shot)
     }
 
-    /// Takes new settings, and keeps what was prepared. After an error the shot is as it was.
+    /// Takes new settings, and keeps what was prepared.
     pub fn set(&mut self, settings: &Settings) -> Result<(), ShotError> {
-        (self.timeline, self.aim, self.look) = plan(&self.prepared, settings)?;
+        (self.timeline, self.aim, self.look) = plan(self.prepared.scene(), self.rough_bounds, settings)?;
+        if self.aim.is_carried() {
+            self.aim.follow(&self.prepared.scene().pose(self.moment))?;
+        }
         Ok(())
     }
 
@@ -136,11 +144,11 @@ impl Shot {
     }
 }
 
-fn plan(prepared: &PreparedScene, settings: &Settings) -> Result<(Timeline, Aim, Look), ShotError> {
+fn plan(scene: &Scene, rough_bounds: Option<Bounds>, settings: &Settings) -> Result<(Timeline, Aim, Look), ShotError> {
     settings.check()?;
-    let timeline = Timeline::new(prepared.scene(), &settings.motion)?;
-    let up = settings.viewpoint.up.unwrap_or(prepared.scene().up);
+    let timeline = Timeline::new(scene, &settings.motion)?;
+    let up = settings.viewpoint.up.unwrap_or(scene.up);
     let up = (up / up.abs().max_element()).normalize_or(DVec3::Y);
-    let aim = Aim::new(prepared, &timeline, settings, up)?;
+    let aim = Aim::new(scene, rough_bounds, &timeline, settings, up)?;
     Ok((timeline, aim, Look { up, ..settings.look.clone() }))
 }
