@@ -18,6 +18,10 @@ pub fn read(source: &Source, context: &mut Context) -> Result<Vec<Material>, Str
                 material = from_specular_glossiness(material, glossy, &mut textures);
             }
         }
+        // As when a picture is missing: the factor alone, usually white, would light up the whole surface.
+        if stored.emissive_texture.is_some() && material.emissive_map.is_none() {
+            material.emissive = Vec3::ZERO;
+        }
         Ok(material)
     })
 }
