@@ -62,6 +62,14 @@ fn paths_from_another_computer_find_their_files() {
 }
 
 #[test]
+fn a_file_of_many_pieces_is_read_whole() {
+    let top = folder(&[]);
+    let bytes: Vec<_> = (0..2_500_001u32).flat_map(u32::to_le_bytes).collect();
+    fs::write(top.path().join("a.bin"), &bytes).unwrap();
+    assert!(FolderResolver::new(top.path(), None).unwrap().read("a.bin").unwrap() == bytes);
+}
+
+#[test]
 fn a_model_stays_in_its_folder_or_the_asset_root() {
     let top = folder(&["upload/own.png", "upload-private/secret.png"]);
     let root = top.path().canonicalize().unwrap();

@@ -3,14 +3,13 @@
 mod context;
 mod detect;
 mod error;
+mod file;
 mod finish;
 mod images;
 pub mod limits;
 mod resolver;
 mod uri;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
@@ -18,6 +17,7 @@ pub(crate) use context::Context;
 use detect::Format;
 pub use detect::is_model_path;
 pub use error::{LoadError, Location, Place, Warning};
+use file::read_file;
 pub use resolver::{FolderResolver, NoFiles, ResolveError, Resolver};
 
 use crate::scene::Scene;
@@ -85,17 +85,6 @@ fn read(format: Format, bytes: &[u8], context: &mut Context) -> Result<Scene, Lo
         Format::Ply => super::ply::read(bytes, context),
         Format::ThreeMf => super::threemf::read(bytes, context),
     }
-}
-
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    let within_limit = |length: u64| limits::FILE_BYTES.check(length).map_err(io::Error::other);
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(within_limit(file.metadata()?.len())?)?;
-    // A pipe or a device states no length.
-    file.take(limits::FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
-    within_limit(bytes.len() as u64)?;
-    Ok(bytes)
 }
 
 /// Runs a decoder, turning a panic into a message.
