@@ -1,0 +1,7 @@
+//! What the tests share: a shader, seeded scenes, ways to draw them, and the oracle.
+
+pub mod object;
+pub mod oracle;
+pub mod random;
+pub mod render;
+pub mod shape;
