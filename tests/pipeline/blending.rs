@@ -78,7 +78,11 @@ fn sorted_layers_tie_in_submission_order_and_stop_at_other_draws() {
         let objects = [(); 10].map(|()| {
             let state = if random.one_in(4) { State::default() } else { sorted(random.blend()) };
             let scissor = random.one_in(4).then(|| random.rectangle([40, 30]));
-            Object { state: State { scissor, ..state }, cutout: random.one_in(4), ..random.triangles(10, Random::level_triangle) }
+            Object {
+                state: State { scissor, ..state },
+                cutout: random.one_in(4),
+                ..random.triangles(10, Random::level_triangle)
+            }
         });
         assert_matches(&TARGETS, [40, 30], BOTH_SAMPLES[seed as usize % 2], &objects, &format!("seed {seed}"));
     }

@@ -40,10 +40,13 @@ fn check(scenes: u64, scene: impl Fn(&mut Random) -> Vec<Object>) {
 
 /// A surface over the unit square, its triangles shuffled.
 fn surface(random: &mut Random, [columns, rows]: [u32; 2], place: impl Fn(f32, f32) -> Vec3) -> Object {
-    let vertex = |index: u32| place((index % (columns + 1)) as f32 / columns as f32, (index / (columns + 1)) as f32 / rows as f32);
+    let vertex = |index: u32| {
+        place((index % (columns + 1)) as f32 / columns as f32, (index / (columns + 1)) as f32 / rows as f32)
+    };
     let positions = (0..(columns + 1) * (rows + 1)).map(|index| vertex(index).extend(1.0)).collect();
     let corners = (0..columns * rows).map(|cell| cell + cell / columns);
-    let mut triangles: Vec<_> = corners.flat_map(|a| [[a, a + 1, a + columns + 2], [a + columns + 2, a + columns + 1, a]]).collect();
+    let mut triangles: Vec<_> =
+        corners.flat_map(|a| [[a, a + 1, a + columns + 2], [a + columns + 2, a + columns + 1, a]]).collect();
     random.0.shuffle(&mut triangles);
     Object { indices: Some(triangles.concat()), smooth: true, ..random.colored(Topology::Triangles, positions) }
 }
@@ -82,7 +85,10 @@ fn placement(random: &mut Random, spread: f64, size: f64) -> DMat4 {
 }
 
 fn placed(random: &mut Random, object: Object, camera: DMat4) -> Object {
-    let (cull, front) = (random.pick(&[Cull::Back, Cull::Back, Cull::Front, Cull::None]), random.pick(&[Winding::Clockwise, Winding::CounterClockwise]));
+    let (cull, front) = (
+        random.pick(&[Cull::Back, Cull::Back, Cull::Front, Cull::None]),
+        random.pick(&[Winding::Clockwise, Winding::CounterClockwise]),
+    );
     let matrices = vec![(camera * placement(random, 0.3, 1.0)).as_mat4()];
     Object { matrices, state: State { cull, front, ..object.state }, ..object }
 }
@@ -113,7 +119,9 @@ fn slivers_seen_nearly_edge_on() {
         let strip = surface(random, cells, |u, v| Vec3::new(2.0 * u - 1.0, 2.0 * v - 1.0, bend * u * u));
         let eye = DVec3::new(0.3, -3.0, 0.0);
         let camera = perspective(0.9, 1.35, 0.1, 10.0).unwrap() * look_at(eye, DVec3::ZERO, direction(random)).unwrap();
-        let tilted = |step| DMat4::from_rotation_x(f64::from(step) * 0.02) * DMat4::from_translation(DVec3::Z * f64::from(step) * 0.03);
+        let tilted = |step| {
+            DMat4::from_rotation_x(f64::from(step) * 0.02) * DMat4::from_translation(DVec3::Z * f64::from(step) * 0.03)
+        };
         let state = State { cull: random.pick(&[Cull::Back, Cull::Front]), ..State::default() };
         vec![Object { matrices: (-3..=3).map(|step| (camera * tilted(step)).as_mat4()).collect(), state, ..strip }]
     });
@@ -142,7 +150,8 @@ fn other_states_between_clustered_draws() {
         let mut objects = vec![];
         for _ in 0..4 {
             let mut object = Object { state: random.state(SIZE), ..ball_seen_from(random, 3.0) };
-            object.state.depth_bias = DepthBias { constant: random.pick(&[0.0, 0.0, 1e6, -1e6]), slope: random.pick(&[0.0, 0.0, 9.0]) };
+            object.state.depth_bias =
+                DepthBias { constant: random.pick(&[0.0, 0.0, 1e6, -1e6]), slope: random.pick(&[0.0, 0.0, 9.0]) };
             objects.extend([object, ball_seen_from(random, 3.0)]);
         }
         objects
@@ -171,7 +180,8 @@ fn coplanar_duplicates_tie_to_the_first_submitted() {
         let mut ball = ball_seen_from(random, 3.0);
         let (count, indices) = (ball.positions.len() as u32, ball.indices.take().unwrap());
         ball.indices = Some(indices.iter().copied().chain(indices.iter().map(|index| index + count)).collect());
-        (ball.positions, ball.colors, ball.matrices) = (ball.positions.repeat(2), ball.colors.repeat(2), ball.matrices.repeat(2));
+        (ball.positions, ball.colors, ball.matrices) =
+            (ball.positions.repeat(2), ball.colors.repeat(2), ball.matrices.repeat(2));
         let objects = vec![ball.clone(), ball];
         let ids = Target::Everything.render(SIZE, Samples::One, &clustered(&objects)).ids().unwrap();
         assert!(ids.iter().all(|&id| id <= count));
@@ -186,7 +196,11 @@ fn overlapping_triangles_at_equal_depths() {
         objects.extend([(); 3].map(|()| {
             let mut triangles = random.triangles(400, Random::level_triangle);
             triangles.positions.iter_mut().for_each(|position| position.z = position.z.min(0.625));
-            Object { matrices: vec![Mat4::IDENTITY, Mat4::from_scale(Vec3::new(-0.5, 0.5, 1.0))], cutout: random.one_in(3), ..triangles }
+            Object {
+                matrices: vec![Mat4::IDENTITY, Mat4::from_scale(Vec3::new(-0.5, 0.5, 1.0))],
+                cutout: random.one_in(3),
+                ..triangles
+            }
         }));
         objects
     });

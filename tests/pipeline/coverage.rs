@@ -13,7 +13,9 @@ const SIZES: [[u32; 2]; 2] = [[256, 32], [45, 139]];
 
 /// Draws triangles with the depth test, then blended with none, so that hidden ones are checked too.
 fn check(count: usize, corners: impl Fn(&mut Random, [u32; 2]) -> [Vec4; 3]) {
-    for (seed, (size, samples)) in (0..).zip(SIZES.into_iter().flat_map(|size| BOTH_SAMPLES.map(|samples| (size, samples)))) {
+    for (seed, (size, samples)) in
+        (0..).zip(SIZES.into_iter().flat_map(|size| BOTH_SAMPLES.map(|samples| (size, samples))))
+    {
         let mut objects = [Random::new(seed).triangles(count, |random| corners(random, size))];
         assert_matches(&Target::MAIN, size, samples, &objects, "opaque");
         let blend = Some(Blend::ADDITIVE);
@@ -50,7 +52,8 @@ fn the_top_left_rule_by_hand() {
 #[test]
 fn four_samples_lie_at_the_standard_places() {
     for (x, y) in (0..8).flat_map(|x| (0..8).map(move |y| (x, y))) {
-        let speck = [(-0.4, -0.4), (0.4, -0.4), (0.0, 0.4)].map(|(dx, dy)| at([1, 1], (x as f32 + dx) / 8.0, (y as f32 + dy) / 8.0, 0.5));
+        let speck = [(-0.4, -0.4), (0.4, -0.4), (0.0, 0.4)]
+            .map(|(dx, dy)| at([1, 1], (x as f32 + dx) / 8.0, (y as f32 + dy) / 8.0, 0.5));
         let expected = if [(3, 1), (7, 3), (1, 5), (5, 7)].contains(&(x, y)) { 0.25 } else { 0.0 };
         assert_eq!(coverage([1, 1], Samples::Four, &Object::new(Topology::Triangles, speck.into())), [expected]);
     }
@@ -83,7 +86,8 @@ fn huge_triangles() {
 #[test]
 fn slivers() {
     check(150, |random, size| {
-        let (middle, reach, width) = (anywhere(random, size), random.pick(&[8.0, 60.0, 5000.0]), random.pick(&[0.01, 0.3, 1.0]));
+        let (middle, reach, width) =
+            (anywhere(random, size), random.pick(&[8.0, 60.0, 5000.0]), random.pick(&[0.01, 0.3, 1.0]));
         let along = random.offset(reach);
         [middle - along, middle + along, middle + random.offset(width)].map(|place| lifted(random, size, place))
     });
@@ -134,7 +138,10 @@ fn degenerate_and_non_finite_triangles_draw_nothing_and_spare_their_neighbours()
             0 => corners[1] = corners[0],
             1 => corners = [corners[0]; 3],
             2 => corners[random.0.usize(..3)] = Vec4::ZERO,
-            3 => corners[random.0.usize(..3)][random.0.usize(..4)] = random.pick(&[f32::NAN, f32::INFINITY, f32::NEG_INFINITY]),
+            3 => {
+                corners[random.0.usize(..3)][random.0.usize(..4)] =
+                    random.pick(&[f32::NAN, f32::INFINITY, f32::NEG_INFINITY])
+            }
             _ => {}
         }
         corners

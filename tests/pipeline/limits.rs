@@ -47,7 +47,11 @@ fn ordered_triangles_in_one_tile() {
 
 #[test]
 fn blended_triangles_in_one_tile() {
-    crowd_one_tile(State { blend: Some(Blend::ALPHA), depth_write: false, ..State::default() }, false, &[Target::Everything]);
+    crowd_one_tile(
+        State { blend: Some(Blend::ALPHA), depth_write: false, ..State::default() },
+        false,
+        &[Target::Everything],
+    );
 }
 
 #[test]
@@ -58,11 +62,19 @@ fn sorted_triangles_in_one_tile() {
 #[test]
 fn many_draws_in_one_pass() {
     let opaque = State::default();
-    let (ordered, blended) = (State { depth_test: DepthTest::NearerOrEqual, ..opaque }, State { blend: Some(Blend::ALPHA), ..opaque });
+    let (ordered, blended) =
+        (State { depth_test: DepthTest::NearerOrEqual, ..opaque }, State { blend: Some(Blend::ALPHA), ..opaque });
     let sorted = State { sorted: true, ..blended };
     for (seed, states) in (0..).zip([&[opaque][..], &[ordered], &[sorted], &[opaque, ordered, blended, sorted]]) {
         let mut random = Random::new(seed);
-        let objects: Vec<_> = (0..17_000).map(|_| Object { state: random.pick(states), ..random.triangles(1, speck) }).collect();
-        assert_matches(&Target::MAIN, SIZE, random.pick(&[Samples::One, Samples::Four]), &objects, &format!("{states:?}"));
+        let objects: Vec<_> =
+            (0..17_000).map(|_| Object { state: random.pick(states), ..random.triangles(1, speck) }).collect();
+        assert_matches(
+            &Target::MAIN,
+            SIZE,
+            random.pick(&[Samples::One, Samples::Four]),
+            &objects,
+            &format!("{states:?}"),
+        );
     }
 }

@@ -42,7 +42,10 @@ fn opaque_triangles_of_every_size_in_a_frame_of_many_tiles() {
         let triangles = random.triangles(1500, |random| {
             let (centre, depth) = (random.offset(1.0), random.between(0.0, 1.0));
             let reach = if random.one_in(100) { 0.8 } else { random.pick(&[0.003, 0.01, 0.03, 0.08]) };
-            [(); 3].map(|()| (centre + random.offset(reach)).extend(depth + random.between(-0.05, 0.05)).extend(1.0) * random.between(1.0, 2.0))
+            [(); 3].map(|()| {
+                (centre + random.offset(reach)).extend(depth + random.between(-0.05, 0.05)).extend(1.0)
+                    * random.between(1.0, 2.0)
+            })
         });
         Object { smooth: true, ..triangles }
     });

@@ -11,7 +11,11 @@ use crate::support::render::{BACKGROUND, BOTH_SAMPLES, Target, assert_same_bits,
 
 fn random_states(seed: u64, size: [u32; 2]) -> [Object; 14] {
     let mut random = Random::new(seed);
-    [(); 14].map(|()| Object { state: random.state(size), cutout: random.one_in(5), ..random.triangles(6, Random::level_triangle) })
+    [(); 14].map(|()| Object {
+        state: random.state(size),
+        cutout: random.one_in(5),
+        ..random.triangles(6, Random::level_triangle)
+    })
 }
 
 #[test]
@@ -19,7 +23,13 @@ fn random_states_match_the_oracle() {
     let targets = [Target::MAIN.as_slice(), &[Target::Color(Format::Srgba8Raw)]].concat();
     for seed in 0..48 {
         let size = if seed % 12 < 2 { [141, 67] } else { [37, 22] };
-        assert_matches(&targets, size, BOTH_SAMPLES[seed as usize % 2], &random_states(seed, size), &format!("seed {seed}"));
+        assert_matches(
+            &targets,
+            size,
+            BOTH_SAMPLES[seed as usize % 2],
+            &random_states(seed, size),
+            &format!("seed {seed}"),
+        );
     }
 }
 
@@ -63,7 +73,11 @@ fn bias_moves_depth_by_steps_and_by_slope() {
     for side in [8, 128] {
         let (size, far) = ([side; 2], side as f32);
         let depth = |rise: f32, constant, slope| {
-            let corners = vec![at(size, 0.0, 0.0, 0.5), at(size, far, 0.0, 0.5 + rise * far), at(size, 0.0, far, 0.5 - rise * far / 2.0)];
+            let corners = vec![
+                at(size, 0.0, 0.0, 0.5),
+                at(size, far, 0.0, 0.5 + rise * far),
+                at(size, 0.0, far, 0.5 - rise * far / 2.0),
+            ];
             let state = State { depth_bias: DepthBias { constant, slope }, ..State::default() };
             let triangle = Object { state, ..Object::new(Topology::Triangles, corners) };
             Target::Everything.render(size, Samples::One, &[triangle]).depth().unwrap()[side as usize + 1]
@@ -72,7 +86,10 @@ fn bias_moves_depth_by_steps_and_by_slope() {
         assert_eq!(depth(0.0, -4.0, 0.0), 0.5 - 2.0 * f32::EPSILON);
         let rise = 1.0 / 512.0;
         for slope in [0.0, 2.0, -1.5] {
-            assert!((depth(rise, 0.0, slope) - (0.5 + (0.75 + slope) * rise)).abs() < 2e-7, "{side} pixels, slope {slope}");
+            assert!(
+                (depth(rise, 0.0, slope) - (0.5 + (0.75 + slope) * rise)).abs() < 2e-7,
+                "{side} pixels, slope {slope}"
+            );
         }
     }
 }
@@ -134,7 +151,11 @@ fn a_pass_clears_only_what_it_is_told_to() {
     let marked = State { stencil: Some(Stencil::new(StencilTest::Equal, 5, StencilOp::Keep)), ..plain };
     let (behind, on_mark) = ([sheet(0.25, Vec4::Y, plain)], [sheet(0.75, Vec4::Y, marked)]);
     for samples in BOTH_SAMPLES {
-        for (case, expected) in [(Vec4::X, 0.5), (Vec4::Z, 0.5), (Vec4::Y, 0.25), (Vec4::Y, 0.75), (Vec4::X, 0.5), (Vec4::W, 0.5)].into_iter().enumerate() {
+        for (case, expected) in
+            [(Vec4::X, 0.5), (Vec4::Z, 0.5), (Vec4::Y, 0.25), (Vec4::Y, 0.75), (Vec4::X, 0.5), (Vec4::W, 0.5)]
+                .into_iter()
+                .enumerate()
+        {
             let mut frame = target.render([133, 5], samples, &[sheet(0.5, Vec4::X, marking)]);
             let (pass, objects) = match (case, frame.resume()) {
                 (0, pass) => (pass, &behind),

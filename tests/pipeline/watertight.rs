@@ -17,7 +17,8 @@ fn assert_covered_once(size: [u32; 2], meshes: &[Object], label: &str) {
     for samples in BOTH_SAMPLES {
         for (objects, color) in [(&objects[..], Vec4::Y), (meshes, Vec4::ONE)] {
             let frame = Target::Color(Format::Float).render(size, samples, objects);
-            let wrong: Vec<_> = floats(&frame, 0).into_iter().enumerate().filter(|pixel| pixel.1 != color).take(5).collect();
+            let wrong: Vec<_> =
+                floats(&frame, 0).into_iter().enumerate().filter(|pixel| pixel.1 != color).take(5).collect();
             assert!(wrong.is_empty(), "{label}, {frame:?}: {wrong:?} are not {color}");
         }
     }
@@ -51,7 +52,8 @@ fn grids_of_every_fineness() {
         ([131, 70], 2, 1e6),
         ([16384, 3], 9, 2.5),
     ] {
-        let mesh = grid(&mut random, cells, |random, at| (at * reach).extend(0.5).extend(1.0) * random.between(0.5, 2.0));
+        let mesh =
+            grid(&mut random, cells, |random, at| (at * reach).extend(0.5).extend(1.0) * random.between(0.5, 2.0));
         assert_covered_once(size, &[mesh], &format!("{cells} cells out to {reach}"));
     }
 }

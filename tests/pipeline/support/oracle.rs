@@ -5,7 +5,9 @@
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use rastrum::glam::DVec4;
-use rastrum::pipeline::{BlendComponent, BlendFactor, BlendOperation, ColorMask, State, StencilOp, StencilTest, Winding};
+use rastrum::pipeline::{
+    BlendComponent, BlendFactor, BlendOperation, ColorMask, State, StencilOp, StencilTest, Winding,
+};
 use rastrum::prelude::*;
 
 use super::object::Object;
@@ -52,8 +54,11 @@ fn hits([width, height]: [u32; 2], samples: Samples, objects: &[Object]) -> Vec<
             }
             let (id, color) = (first_id + corners[0], object.colors[corners[0] as usize].as_dvec4());
             let [low, high] = shape.bounds().map(|corner| corner.as_uvec2());
-            for (x, y) in (low.y..=high.y.min(height - 1)).flat_map(|y| (low.x..=high.x.min(width - 1)).map(move |x| (x, y))) {
-                let holds = |area: &Viewport| x.wrapping_sub(area.x) < area.width && y.wrapping_sub(area.y) < area.height;
+            for (x, y) in
+                (low.y..=high.y.min(height - 1)).flat_map(|y| (low.x..=high.x.min(width - 1)).map(move |x| (x, y)))
+            {
+                let holds =
+                    |area: &Viewport| x.wrapping_sub(area.x) < area.width && y.wrapping_sub(area.y) < area.height;
                 let discarded = object.cutout && color.w < (f64::from((x + 2 * y) % 4) + 0.5) / 4.0;
                 if discarded || !state.viewport.iter().chain(&state.scissor).all(holds) {
                     continue;
@@ -177,7 +182,8 @@ fn replay(format: Format, hits: &[Hit]) -> Sample {
     let mut sample = Sample { color, id: 0, depth: [0.0; 2], stencil: 0, in_doubt: false };
     let uses_stencil = hits.iter().any(|hit| hit.state.stencil.is_some());
     for hit @ Hit { state, .. } in hits {
-        let can = |outcome| orders(hit.depth, sample.depth).any(|order| depth_passes(state.depth_test, order) == outcome);
+        let can =
+            |outcome| orders(hit.depth, sample.depth).any(|order| depth_passes(state.depth_test, order) == outcome);
         let (passes, writes_depth) = (can(true), state.depth_write && !state.sorted);
         if (passes || uses_stencil) && (hit.in_doubt || passes && can(false)) {
             sample.in_doubt = true;

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use rastrum::pipeline::{
-    BlendComponent, BlendFactor, BlendOperation, ColorMask, State, Stencil, StencilFace, StencilOp, StencilTest, Winding,
+    BlendComponent, BlendFactor, BlendOperation, ColorMask, State, Stencil, StencilFace, StencilOp, StencilTest,
+    Winding,
 };
 use rastrum::prelude::*;
 
@@ -138,7 +139,10 @@ impl Random {
         let (centre, reach) = (self.offset(0.8), self.pick(&[0.1, 0.5, 1.5]));
         let depths = self.pick(&[[0.05, 0.95], [0.05, 0.95], [-0.3, 1.3]]);
         let count = 6 * self.0.u32(1..4);
-        let mut vertex = || (centre + self.offset(reach)).extend(self.between(depths[0], depths[1])).extend(1.0) * self.between(0.5, 3.0);
+        let mut vertex = || {
+            (centre + self.offset(reach)).extend(self.between(depths[0], depths[1])).extend(1.0)
+                * self.between(0.5, 3.0)
+        };
         let positions = (0..count).map(|_| vertex()).collect();
         let (point_size, line_width) = (self.pick(&[1.0, 2.0, 3.0, 8.0]), self.pick(&[1.0, 1.0, 2.0, 5.0]));
         Object {

@@ -45,7 +45,9 @@ impl Target {
         let frame = Framebuffer::empty(width, height).unwrap().with_samples(samples);
         match self {
             Self::Color(format) => frame.attach(format).unwrap(),
-            Self::Everything => frame.attach(Format::Float).unwrap().attach(Format::Id).unwrap().with_depth().with_stencil(),
+            Self::Everything => {
+                frame.attach(Format::Float).unwrap().attach(Format::Id).unwrap().with_depth().with_stencil()
+            }
             Self::DepthOnly => frame.with_depth(),
         }
     }

@@ -3,7 +3,7 @@
 //! A triangle that needs no clipping is snapped and tested exactly. Any other is met by a ray in homogeneous space,
 //! with no clipping at all, and samples within a hair of its outline may go either way.
 
-use rastrum::glam::{DVec4, I64Vec2};
+use rastrum::glam::DVec4;
 use rastrum::prelude::*;
 
 /// In pixels. Snapping and rounding move a clipped edge by less.
@@ -35,8 +35,8 @@ pub enum Covers {
 }
 
 pub struct Shape {
-    /// In 256ths of a pixel.
-    snapped: Option<[I64Vec2; 3]>,
+    /// Whole 256ths of a pixel. They stay under 2^24, so their products are exact.
+    snapped: Option<[DVec2; 3]>,
     /// Each corner's weight over w, as a plane on the screen.
     planes: [DVec3; 3],
     depth: DVec3,
@@ -44,12 +44,12 @@ pub struct Shape {
     pub counter_clockwise: bool,
 }
 
-fn snap(clip: Vec4, viewport: Viewport) -> Option<I64Vec2> {
-    let half = I64Vec2::new(viewport.width.into(), viewport.height.into()) * 128;
+fn snap(clip: Vec4, viewport: Viewport) -> Option<DVec2> {
+    let half = DVec2::new(viewport.width.into(), viewport.height.into()) * 128.0;
     let offset = Vec2::new(clip.x, -clip.y) * (1.0 / clip.w) * half.as_vec2();
     let whole = clip.w > 0.0 && (0.0..=clip.w).contains(&clip.z) && offset.abs().max_element() <= UNCLIPPED * 256.0;
-    let corner = I64Vec2::new(viewport.x.into(), viewport.y.into()) * 256;
-    whole.then(|| corner + half + offset.map(f32::round_ties_even).as_i64vec2())
+    let corner = DVec2::new(viewport.x.into(), viewport.y.into()) * 256.0;
+    whole.then(|| corner + half + offset.map(f32::round_ties_even).as_dvec2())
 }
 
 impl Shape {
@@ -63,35 +63,40 @@ impl Shape {
         let half = DVec2::new(viewport.width.into(), viewport.height.into()) / 2.0;
         let centre = DVec2::new(viewport.x.into(), viewport.y.into()) + half;
         let [p, q, r] = [0, 1, 2].map(|i| match snapped {
-            Some(snapped) => (snapped[i].as_dvec2() / 256.0).extend(1.0) * clip[i].w,
+            Some(snapped) => (snapped[i] / 256.0).extend(1.0) * clip[i].w,
             None => (DVec2::new(clip[i].x, -clip[i].y) * half + centre * clip[i].w).extend(clip[i].w),
         });
         let volume = match snapped {
-            Some([a, b, c]) => (b - a).perp_dot(c - a) as f64 / 65536.0 * p.z * q.z * r.z,
+            Some([a, b, c]) => (b - a).perp_dot(c - a) / 65536.0 * p.z * q.z * r.z,
             None => p.dot(q.cross(r)),
         };
         let planes = [q.cross(r), r.cross(p), p.cross(q)].map(|plane| plane / volume);
         let is_level = clip.iter().all(|corner| corner.z == clip[0].z && corner.w == 1.0);
         let depth = if is_level { DVec3::Z * clip[0].z } else { (0..3).map(|i| planes[i] * clip[i].z).sum() };
-        (volume != 0.0 && corners.iter().all(|corner| corner.is_finite()))
-            .then_some(Self { snapped, planes, depth, is_level, counter_clockwise: volume < 0.0 })
+        (volume != 0.0 && corners.iter().all(|corner| corner.is_finite())).then_some(Self {
+            snapped,
+            planes,
+            depth,
+            is_level,
+            counter_clockwise: volume < 0.0,
+        })
     }
 
     /// The corners of a box that holds every covered sample.
     pub fn bounds(&self) -> [DVec2; 2] {
         match self.snapped {
-            Some([a, b, c]) => [a.min(b).min(c), a.max(b).max(c)].map(|corner| corner.as_dvec2() / 256.0),
+            Some([a, b, c]) => [a.min(b).min(c), a.max(b).max(c)].map(|corner| corner / 256.0),
             None => [DVec2::ZERO, DVec2::INFINITY],
         }
     }
 
     pub fn covers(&self, place: DVec2) -> Covers {
         if let Some([a, b, c]) = self.snapped {
-            let (sample, [b, c]) = ((place * 256.0).as_i64vec2(), if self.counter_clockwise { [c, b] } else { [b, c] });
+            let (sample, [b, c]) = (place * 256.0, if self.counter_clockwise { [c, b] } else { [b, c] });
             // Going clockwise with y down, a top edge runs right and a left edge runs up.
             let inside = [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| {
                 let (edge, side) = (to - from, (to - from).perp_dot(sample - from));
-                side > 0 || side == 0 && (edge.y < 0 || edge.y == 0 && edge.x > 0)
+                side > 0.0 || side == 0.0 && (edge.y < 0.0 || edge.y == 0.0 && edge.x > 0.0)
             });
             return if inside { Covers::Yes } else { Covers::No };
         }
