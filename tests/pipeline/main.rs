@@ -2,10 +2,17 @@
 
 mod support;
 
+mod attributes;
 mod blending;
 mod clusters;
 mod coverage;
+mod interpolation;
 mod limits;
+mod maths;
+mod misuse;
+mod primitives;
 mod same_bits;
 mod state;
+mod targets;
+mod textures;
 mod watertight;

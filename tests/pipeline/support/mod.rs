@@ -2,6 +2,7 @@
 
 pub mod object;
 pub mod oracle;
+pub mod probe;
 pub mod random;
 pub mod render;
 pub mod shape;

@@ -48,6 +48,28 @@ pub const BLEND_FACTORS: [BlendFactor; 13] = {
     ]
 };
 
+pub const WILD: [f32; 16] = {
+    let (infinity, most) = (f32::INFINITY, f32::MAX);
+    [
+        f32::NAN,
+        infinity,
+        -infinity,
+        most,
+        -most,
+        1e19,
+        -3e9,
+        8_388_607.5,
+        0.0,
+        -0.0,
+        1e-42,
+        -1e-30,
+        1e-9,
+        0.5,
+        1.0,
+        -1.0,
+    ]
+};
+
 pub struct Random(pub Rng);
 
 impl Random {
