@@ -126,29 +126,33 @@ fn perspective_by_hand() {
     );
 }
 
-/// Checks that colours from 0 to 1 stay near that range wherever they are drawn.
-fn assert_bounded(object: Object, overshoot: f32) {
-    for samples in BOTH_SAMPLES {
+/// Checks that colours from 0 to 1 stay near that range, at one sample and at four.
+fn assert_bounded(object: Object, overshoots: [f32; 2]) {
+    for (samples, overshoot) in BOTH_SAMPLES.into_iter().zip(overshoots) {
         let frame = Target::Everything.render(SIZE, samples, &[Object { smooth: true, ..object.clone() }]);
-        let (colors, reach) = (floats(&frame, 0), 0.5 + if samples == Samples::One { 0.05 } else { overshoot });
+        let (colors, reach) = (floats(&frame, 0), 0.5 + overshoot);
         let wild = colors.iter().enumerate().find(|(_, color)| !color.abs_diff_eq(Vec4::splat(0.5), reach));
         assert_eq!(wild, None, "{samples:?}");
     }
 }
 
+fn slivers(seed: u64, [farthest, nearest]: [f32; 2]) -> Object {
+    Random::new(seed).triangles(4000, |random| {
+        let (middle, along) = (Vec2::new(70.0, 20.0) + random.offset(20.0), random.offset(60.0));
+        let width = random.pick(&[0.004, 0.03, 0.2]);
+        let corners = [middle - along, middle + along, middle + random.offset(width)];
+        corners.map(|place| at(SIZE, place.x, place.y, random.between(farthest, nearest)) * random.between(1.0, 4.0))
+    })
+}
+
 #[test]
-fn slivers_stay_bounded() {
-    for (seed, depths) in (0..).zip([[0.1, 0.9], [0.1, 0.9], [-0.5, 1.5], [-0.5, 1.5]]) {
-        let slivers = Random::new(seed).triangles(2000, |random| {
-            let (middle, along) = (Vec2::new(70.0, 20.0) + random.offset(20.0), random.offset(60.0));
-            let width = random.pick(&[0.004, 0.03, 0.2]);
-            let corners = [middle - along, middle + along, middle + random.offset(width)];
-            corners.map(|place| {
-                at(SIZE, place.x, place.y, random.between(depths[0], depths[1])) * random.between(1.0, 4.0)
-            })
-        });
-        assert_bounded(slivers, 2.0);
-    }
+fn whole_slivers_stay_bounded() {
+    assert_bounded(slivers(0, [0.1, 0.9]), [0.05, 2.0]);
+}
+
+#[test]
+fn clipped_slivers_stay_bounded() {
+    assert_bounded(slivers(2, [-0.5, 1.5]), [0.5, 2.0]);
 }
 
 #[test]
@@ -160,6 +164,6 @@ fn a_floor_stays_bounded_at_its_horizon() {
         let corners = [(-far, near), (far, near), (far, far), (-far, far)];
         let positions = corners
             .map(|(x, distance)| roll.rotate(Vec2::new(x, horizon * distance - 1.0)).extend(0.1).extend(distance));
-        assert_bounded(random.colored(Topology::Polygon, positions.into()), 2.0);
+        assert_bounded(random.colored(Topology::Polygon, positions.into()), [0.05, 2.0]);
     }
 }

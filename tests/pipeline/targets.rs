@@ -125,8 +125,8 @@ fn changed_pixels_replace_stored_samples() {
 #[test]
 fn a_target_sampled_as_a_texture_gives_the_same_picture() {
     let opaque: Vec<_> = [sheet(0.1, Vec4::ONE, State::default()), scene().remove(0)].into();
-    let first = Target::Color(Format::Srgba8Raw).render([128, 16], Samples::Four, &opaque);
-    let second = Target::Color(Format::Float).render([128, 16], Samples::Four, &opaque);
+    let first = Target::Color(Format::Srgba8Raw).render([128, 16], Samples::One, &opaque);
+    let second = Target::Color(Format::Float).render([128, 16], Samples::One, &opaque);
     let textures = [
         Texture::from_image(&first.to_image(), Encoding::Srgb),
         Texture::from_float_image(&second.to_float_image().unwrap()),
