@@ -1,11 +1,10 @@
 //! Blocks of exactly 16 lanes, which the pipeline's own stages work in, and their form in memory.
 
-use std::ops::{Add, Sub};
 use std::slice;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i16x32, i32x16, mask32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16};
 
 use super::isa::{self, Isa};
 use super::lanes::{Lanes, One};
@@ -55,8 +54,10 @@ pub fn parts_mut<Part: Pod>(whole: &mut impl Pod) -> &mut [Part] {
 /// Sixteen lanes on one instruction set.
 pub trait Block: Lanes<F = f32x16<Self::Isa>, I = i32x16<Self::Isa>, M = mask32x16<Self::Isa>> {
     type Isa: Isa;
-    /// The lanes that fragment shaders get on this instruction set.
+    /// Four registers a value, which hides the latency of long chains. Fragment shaders get these lanes.
     type Shading: Lanes;
+    /// Two registers a value or one block, for code that holds many values at once.
+    type Lean: Lanes;
 
     /// Runs `body` with this instruction set enabled.
     #[inline(always)]
@@ -68,6 +69,7 @@ pub trait Block: Lanes<F = f32x16<Self::Isa>, I = i32x16<Self::Isa>, M = mask32x
 impl<S: Isa> Block for One<S> {
     type Isa = S;
     type Shading = S::Shading;
+    type Lean = S::Lean;
 }
 
 /// The numbers of the bits that are set, lowest first.
@@ -95,37 +97,7 @@ pub fn transpose_quads<B: Block>([a, b, c, d]: [I32<B>; 4]) -> [I32<B>; 4] {
     [I32(x), I32(y), I32(z), I32(w)]
 }
 
-/// Methods that treat each lane as two signed 16-bit halves.
-macro_rules! on_halves {
-    ($($name:ident = $method:ident;)*) => {$(
-        #[inline(always)]
-        pub(crate) fn $name(self, other: Self) -> Self {
-            Self(self.0.bitcast::<i16x32<B::Isa>>().$method(other.0.bitcast::<i16x32<B::Isa>>()).bitcast())
-        }
-    )*};
-}
-
 impl<B: Block> I32<B> {
-    on_halves! {
-        add_halves = add;
-        sub_halves = sub;
-        min_halves = min;
-        max_halves = max;
-        dot_halves = pairwise_dot_product;
-    }
-
-    /// Each half times a fraction of 2^15, rounded.
-    #[inline(always)]
-    pub(crate) fn scale_halves(self, fractions: Self) -> Self {
-        Self(B::Isa::scale_halves(self.0, fractions.0))
-    }
-
-    /// Two signed 16-bit halves in each lane.
-    #[inline(always)]
-    pub(crate) fn from_halves(low: Self, high: Self) -> Self {
-        (low & 0xffff) | (high << 16)
-    }
-
     #[inline(always)]
     pub(crate) fn row(self) -> Row {
         Row(self.0.to_array())
@@ -135,12 +107,6 @@ impl<B: Block> I32<B> {
     #[inline(always)]
     pub(crate) fn read_from(values: &[i32]) -> Self {
         Self(i32x16::from_slice(B::Isa::TOKEN, &values[..16]))
-    }
-
-    /// Writes 16 values at any alignment.
-    #[inline(always)]
-    pub(crate) fn write_to(self, values: &mut [i32]) {
-        self.0.store_slice(&mut values[..16]);
     }
 
     /// Writes the chosen lanes to the start of `out`, and may overwrite the rest of its first 16 values.
@@ -159,21 +125,6 @@ impl<B: Block> I32<B> {
     #[inline(always)]
     pub(crate) fn permute(self, index: Self) -> Self {
         Self(B::Isa::permute(self.0, index.0))
-    }
-
-    /// From each table, the entries that the lanes, 0 to 15, name.
-    #[inline(always)]
-    pub(crate) fn look_up(self, [a, b, c, d]: [&Row; 4]) -> [Self; 4] {
-        if B::Isa::WHOLE_BLOCK_REGISTERS || self.gt(7).any() {
-            return [a.int().permute(self), b.int().permute(self), c.int().permute(self), d.int().permute(self)];
-        }
-        let [a, b, c, d] = [&parts(a)[0], &parts(b)[0], &parts(c)[0], &parts(d)[0]];
-        [
-            Self(B::Isa::lookup8(a, self.0)),
-            Self(B::Isa::lookup8(b, self.0)),
-            Self(B::Isa::lookup8(c, self.0)),
-            Self(B::Isa::lookup8(d, self.0)),
-        ]
     }
 
     /// Each lane takes the lane of its own quad that `index`, 0 to 3, names.
@@ -195,11 +146,6 @@ impl<B: Block> I32<B> {
     }
 
     #[inline(always)]
-    pub(crate) fn reduce_min(self) -> i32 {
-        self.0.reduce_min()
-    }
-
-    #[inline(always)]
     pub(crate) fn reduce_max(self) -> i32 {
         self.0.reduce_max()
     }
@@ -209,12 +155,6 @@ impl<B: Block> F32<B> {
     #[inline(always)]
     pub(crate) fn row(self) -> Row {
         self.to_bits().row()
-    }
-
-    /// Each lane takes the entry that the low three bits of `index` name.
-    #[inline(always)]
-    pub(crate) fn lookup8(table: &[f32; 8], index: I32<B>) -> Self {
-        Self::from_bits(I32(B::Isa::lookup8(bytemuck::cast_ref(table), index.0)))
     }
 }
 

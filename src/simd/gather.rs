@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
-use super::block::{Block, Row, parts, parts_mut, transpose, transpose_quads};
+use super::block::{Block, Row, parts, parts_mut, transpose};
 use super::isa::{self, Ints, Isa};
 use super::{I32, Lanes, prefetch};
 
@@ -53,6 +53,49 @@ pub(super) unsafe fn load_transposed<S: Isa>(base: *const u32, index: &Row) -> [
     isa::transpose([quads!(0, 4, 8, 12), quads!(1, 5, 9, 13), quads!(2, 6, 10, 14), quads!(3, 7, 11, 15)])
 }
 
+/// Four quads for each lane. Those that are not used cost nothing.
+///
+/// # Safety
+/// Sixteen words must be readable at `base` plus each lane's unsigned index.
+#[inline(always)]
+pub(super) unsafe fn load_sixteen<S: Isa>(base: *const u32, index: &Row) -> [[Ints<S>; 4]; 4] {
+    let index = Indices::new(index);
+    macro_rules! records {
+        ($($lane:literal),*) => {{
+            let records = [$(
+                // SAFETY: the caller vouches for these sixteen words.
+                unsafe { &*base.add(index.get($lane)).cast::<[i32; 16]>() }
+            ),*];
+            if S::WHOLE_BLOCK_REGISTERS { S::transpose_quads(each!(records, whole)) } else { [part(records, 0), part(records, 1), part(records, 2), part(records, 3)] }
+        }};
+    }
+    macro_rules! each {
+        ($values:ident, $function:ident) => {
+            [$function($values[0]), $function($values[1]), $function($values[2]), $function($values[3])]
+        };
+    }
+    #[inline(always)]
+    fn whole<S: Isa>(record: &[i32; 16]) -> Ints<S> {
+        Ints::load_array_ref(S::TOKEN, record)
+    }
+    #[inline(always)]
+    fn part<S: Isa>(records: [&[i32; 16]; 4], quad: usize) -> Ints<S> {
+        let quads =
+            [&records[0][4 * quad..], &records[1][4 * quad..], &records[2][4 * quad..], &records[3][4 * quad..]];
+        isa::from_quads(each!(quads, first_quad))
+    }
+    #[inline(always)]
+    fn first_quad<S: Isa>(words: &[i32]) -> i32x4<S> {
+        i32x4::from_slice(S::TOKEN, &words[..4])
+    }
+    let [a, b, c, d]: [[Ints<S>; 4]; 4] =
+        [records!(0, 4, 8, 12), records!(1, 5, 9, 13), records!(2, 6, 10, 14), records!(3, 7, 11, 15)];
+    let columns =
+        [[a[0], b[0], c[0], d[0]], [a[1], b[1], c[1], d[1]], [a[2], b[2], c[2], d[2]], [a[3], b[3], c[3], d[3]]];
+    use isa::transpose;
+    each!(columns, transpose)
+}
+
 /// The greatest index at which `span` words fit in a table.
 #[inline(always)]
 fn last_start(table_words: usize, span: usize) -> u32 {
@@ -83,42 +126,6 @@ impl<'a, L: Lanes> Gather<'a, L> {
     }
 }
 
-impl<B: Block> Gather<'_, B> {
-    /// The twelve words from `offset` on, of each lane's record. The span must hold four more.
-    #[inline(always)]
-    pub fn dozen(&self, offset: usize) -> [[I32<B>; 4]; 3] {
-        if !B::Isa::WHOLE_BLOCK_REGISTERS {
-            return [self.quad(offset), self.quad(offset + 4), self.quad(offset + 8)];
-        }
-        // SAFETY: `new` kept `index + span` within the table.
-        let [a, b, c, _] = unsafe { blocks_within(self.table, self.span, &parts(&self.index)[0], offset) };
-        [a, b, c]
-    }
-}
-
-/// Sixteen words for each lane, by one load each. Quads that are not used cost nothing.
-///
-/// # Safety
-/// Each index plus `span` must lie within the table.
-#[inline(always)]
-unsafe fn blocks_within<B: Block>(table: &[u32], span: usize, index: &Row, offset: usize) -> [[I32<B>; 4]; 4] {
-    assert!(offset < span && span - offset >= 16);
-    let (base, index) = (table[offset..].as_ptr(), Indices::new(index));
-    macro_rules! records {
-        ($($lane:literal),*) => {
-            transpose_quads([$(
-                // SAFETY: the 16 words lie within the span, for which the caller vouches.
-                I32::read_from(unsafe { &*base.add(index.get($lane)).cast::<[i32; 16]>() })
-            ),*])
-        };
-    }
-    let [a, b, c, d] = [records!(0, 4, 8, 12), records!(1, 5, 9, 13), records!(2, 6, 10, 14), records!(3, 7, 11, 15)];
-    macro_rules! quads {
-        ($($quad:literal),*) => { [$(transpose([a[$quad], b[$quad], c[$quad], d[$quad]])),*] };
-    }
-    quads!(0, 1, 2, 3)
-}
-
 /// Several blocks' records, for finding all their places before reading any.
 pub struct GatherList<'a, const N: usize> {
     table: &'a [u32],
@@ -133,41 +140,49 @@ impl<'a, const N: usize> GatherList<'a, N> {
         Self { table, span, last_start: last_start(table.len(), span), indices: ArrayVec::new() }
     }
 
-    /// Adds a block, as [`Gather::new`] takes it.
+    /// Adds blocks, as [`Gather::new`] takes them.
     #[inline(always)]
-    pub fn push<B: Block>(&mut self, index: I32<B>) {
-        self.indices.push(index.min_unsigned(self.last_start).row());
+    pub fn push<L: Lanes>(&mut self, index: I32<L>) {
+        let rows = index.min_unsigned(self.last_start).to_rows();
+        self.indices.try_extend_from_slice(parts(&rows)).expect("there is room for every block");
     }
 
-    /// Asks for the records of a block's lanes, or of every `STEP`th.
+    /// Asks for the records of every other lane of a block.
     #[inline(always)]
-    pub fn prefetch<const STEP: usize>(&self, block: usize) {
+    pub fn prefetch(&self, block: usize) {
         if let Some(index) = self.indices.get(block).map(Indices::new) {
-            for lane in (0..16).step_by(STEP) {
-                // Staggered, so that the lanes of a 4×4 square are in every row and column.
-                prefetch(
-                    self.table.as_ptr().wrapping_add(index.get(lane + lane / 4 % STEP) + lane % (2 * STEP) / STEP * 8),
-                );
+            // A chequer of a 4×4 square, with each record's first line and its last in turn.
+            for (lane, offset) in [(0, 0), (2, 0), (5, 0), (7, 8), (8, 0), (10, 8), (13, 8), (15, 8)] {
+                prefetch(self.table.as_ptr().wrapping_add(index.get(lane) + offset));
             }
         }
     }
 
-    /// The quads at words 0 and 8 of one block's records. The span must hold 16 words.
+    /// [`Gather::quad`] for the blocks from `block` on.
     #[inline(always)]
-    pub fn even_quads<B: Block>(&self, block: usize) -> [[I32<B>; 4]; 2] {
-        if !B::Isa::WHOLE_BLOCK_REGISTERS {
-            return [self.quad(block, 0), self.quad(block, 8)];
-        }
+    pub fn quad<L: Lanes>(&self, block: usize, offset: usize) -> [I32<L>; 4] {
         // SAFETY: `push` kept `index + span` within the table.
-        let [first, _, second, _] = unsafe { blocks_within(self.table, self.span, &self.indices[block], 0) };
-        [first, second]
+        unsafe { quad_within(self.table, self.span, &self.indices[block..][..L::BLOCKS], offset) }
     }
 
-    /// [`Gather::quad`] for one block.
+    /// The quads at words 0 and 8 likewise. The span must hold 16 words.
     #[inline(always)]
-    pub fn quad<B: Block>(&self, block: usize, offset: usize) -> [I32<B>; 4] {
+    pub fn even_quads<L: Lanes>(&self, block: usize) -> [[I32<L>; 4]; 2] {
+        assert!(self.span >= 16);
         // SAFETY: `push` kept `index + span` within the table.
-        unsafe { quad_within(self.table, self.span, &self.indices[block..=block], offset) }
+        let [a, b, c, d, e, f, g, h] =
+            unsafe { L::gather_even_quads(self.table.as_ptr(), &self.indices[block..][..L::BLOCKS]) };
+        [[I32(a), I32(b), I32(c), I32(d)], [I32(e), I32(f), I32(g), I32(h)]]
+    }
+
+    /// The first twelve words of one block's records. The span must hold 16 words.
+    #[inline(always)]
+    pub fn dozen<B: Block>(&self, block: usize) -> [[I32<B>; 4]; 3] {
+        assert!(self.span >= 16);
+        // SAFETY: `push` kept `index + span` within the table.
+        let [[a, b, c, d], [e, f, g, h], [i, j, k, l], _] =
+            unsafe { load_sixteen::<B::Isa>(self.table.as_ptr(), &self.indices[block]) };
+        [[I32(a), I32(b), I32(c), I32(d)], [I32(e), I32(f), I32(g), I32(h)], [I32(i), I32(j), I32(k), I32(l)]]
     }
 }
 

@@ -14,8 +14,9 @@ pub trait Isa: Simd + std::fmt::Debug {
     /// Sound to use wherever `Self` is a type argument: `dispatch!` alone introduces one, after detection.
     const TOKEN: Self;
     const LEVEL: Level;
-    /// The lanes of a fragment shader: four registers a value.
+    /// See [`Block`](super::Block).
     type Shading: Lanes;
+    type Lean: Lanes;
     /// Whether one register holds a block, which makes wide loads cheaper than several narrow ones.
     const WHOLE_BLOCK_REGISTERS: bool = false;
 
@@ -142,6 +143,7 @@ impl Isa for Baseline {
     const TOKEN: Self = Self::new();
     const LEVEL: Level = Level::Baseline;
     type Shading = One<Self>;
+    type Lean = One<Self>;
 
     #[cfg(target_arch = "aarch64")]
     #[inline(always)]

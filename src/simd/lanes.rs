@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, i16x32, i32x16, mask32x16, u32x16};
 
 use super::block::Row;
 use super::isa::Isa;
@@ -39,6 +39,7 @@ macro_rules! lanewise {
             type Each<T: Pod>: Pod;
             const BLOCKS: usize;
             const SET: InstructionSet;
+            const WHOLE_BLOCK_REGISTERS: bool;
 
             fn load(rows: &[Row], stride: usize) -> Self::I;
             fn store(value: Self::I, rows: &mut [Row], stride: usize);
@@ -46,6 +47,11 @@ macro_rules! lanewise {
             /// # Safety
             /// Four words must be readable at `base` plus each lane's unsigned index.
             unsafe fn gather_quad(base: *const u32, index: &[Row]) -> [Self::I; 4];
+            /// The quads at words 0 and 8.
+            ///
+            /// # Safety
+            /// Sixteen words must be readable at `base` plus each lane's unsigned index.
+            unsafe fn gather_even_quads(base: *const u32, index: &[Row]) -> [Self::I; 8];
             $(fn $name($($wide: Self::$kind,)* $($plain: $type)?) -> Self::$out;)*
         }
 
@@ -56,6 +62,7 @@ macro_rules! lanewise {
             type Each<T: Pod> = T;
             const BLOCKS: usize = 1;
             const SET: InstructionSet = InstructionSet(S::LEVEL);
+            const WHOLE_BLOCK_REGISTERS: bool = S::WHOLE_BLOCK_REGISTERS;
 
             #[inline(always)]
             fn load(rows: &[Row], _: usize) -> Self::I {
@@ -74,6 +81,12 @@ macro_rules! lanewise {
                 // SAFETY: the caller's obligation is the same.
                 unsafe { super::gather::load_transposed::<S>(base, &index[0]) }
             }
+            #[inline(always)]
+            unsafe fn gather_even_quads(base: *const u32, index: &[Row]) -> [Self::I; 8] {
+                // SAFETY: the caller's obligation is the same.
+                let [[a, b, c, d], _, [e, f, g, h], _] = unsafe { super::gather::load_sixteen::<S>(base, &index[0]) };
+                [a, b, c, d, e, f, g, h]
+            }
             $(#[inline(always)] fn $name($($wide: Self::$kind,)* $($plain: $type)?) -> Self::$out $body)*
         }
 
@@ -84,6 +97,7 @@ macro_rules! lanewise {
             type Each<T: Pod> = [L::Each<T>; 2];
             const BLOCKS: usize = 2 * L::BLOCKS;
             const SET: InstructionSet = L::SET;
+            const WHOLE_BLOCK_REGISTERS: bool = L::WHOLE_BLOCK_REGISTERS;
 
             #[inline(always)]
             fn load(rows: &[Row], stride: usize) -> Self::I {
@@ -104,6 +118,12 @@ macro_rules! lanewise {
                 let (a, b) = unsafe { (L::gather_quad(base, index), L::gather_quad(base, &index[L::BLOCKS..])) };
                 [[a[0], b[0]], [a[1], b[1]], [a[2], b[2]], [a[3], b[3]]]
             }
+            #[inline(always)]
+            unsafe fn gather_even_quads(base: *const u32, index: &[Row]) -> [Self::I; 8] {
+                // SAFETY: the caller's obligation covers both halves.
+                let (a, b) = unsafe { (L::gather_even_quads(base, index), L::gather_even_quads(base, &index[L::BLOCKS..])) };
+                [[a[0], b[0]], [a[1], b[1]], [a[2], b[2]], [a[3], b[3]], [a[4], b[4]], [a[5], b[5]], [a[6], b[6]], [a[7], b[7]]]
+            }
             $(#[inline(always)] fn $name($($wide: Self::$kind,)* $($plain: $type)?) -> Self::$out {
                 [L::$name($($wide[0],)* $($plain)?), L::$name($($wide[1],)* $($plain)?)]
             })*
@@ -113,6 +133,11 @@ macro_rules! lanewise {
 
 /// x86's minimum and maximum return their second operand for NaN and for zeros; others must compare and select.
 const X86: bool = cfg!(target_arch = "x86_64");
+
+#[inline(always)]
+fn halves<S: Isa>(values: i32x16<S>) -> i16x32<S> {
+    values.bitcast()
+}
 
 lanewise! {
     fn splat_f(; value: f32) -> F { f32x16::splat(S::TOKEN, value) }
@@ -152,6 +177,15 @@ lanewise! {
     fn lt_i(a: I, b: I) -> M { a.simd_lt(b) }
     fn eq_i(a: I, b: I) -> M { a.simd_eq(b) }
     fn select_i(mask: M, a: I, b: I) -> I { mask.select(a, b) }
+
+    fn add_halves(a: I, b: I) -> I { (halves(a) + halves(b)).bitcast() }
+    fn sub_halves(a: I, b: I) -> I { (halves(a) - halves(b)).bitcast() }
+    fn min_halves(a: I, b: I) -> I { halves(a).min(halves(b)).bitcast() }
+    fn max_halves(a: I, b: I) -> I { halves(a).max(halves(b)).bitcast() }
+    fn dot_halves(a: I, b: I) -> I { halves(a).pairwise_dot_product(halves(b)) }
+    fn scale_halves(a: I, b: I) -> I { S::scale_halves(a, b) }
+    fn lookup8(index: I; table: &[i32; 8]) -> I { S::lookup8(table, index) }
+    fn lookup16(index: I; table: &Row) -> I { S::permute(i32x16::load_array_ref(S::TOKEN, &table.0), index) }
 
     fn splat_m(; value: bool) -> M { mask32x16::splat(S::TOKEN, value) }
     fn and_m(a: M, b: M) -> M { a & b }

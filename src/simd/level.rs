@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use super::{Block, Ops};
+
 /// An instruction set that this CPU has. All of them draw the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InstructionSet(pub(crate) levels::Level);
@@ -52,6 +54,17 @@ impl InstructionSet {
             }
         });
         *BEST
+    }
+
+    /// The blocks in a fragment shader's values.
+    pub(crate) fn shading_blocks(self) -> usize {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            levels::Level::Avx512 => <levels::Avx512 as Block>::Shading::BLOCKS,
+            #[cfg(target_arch = "x86_64")]
+            levels::Level::Avx2 => <levels::Avx2 as Block>::Shading::BLOCKS,
+            levels::Level::Baseline => <levels::Baseline as Block>::Shading::BLOCKS,
+        }
     }
 
     /// `avx512`, `avx2`, `neon` or `baseline`.

@@ -17,6 +17,7 @@ mod level;
 mod math;
 mod matrix;
 mod memory;
+mod packed;
 mod scalar;
 mod vector;
 #[cfg(target_arch = "x86_64")]
@@ -31,5 +32,6 @@ pub use vector::{Vec2x, Vec3x, Vec4x};
 pub(crate) use block::{Block, Row, bits_of, parts, parts_mut, transpose, transpose_quads};
 pub(crate) use gather::{Field, Gather, GatherList, gather_by_bytes, gather_field, scatter_quads};
 pub(crate) use grid::{Grid, Region};
+pub(crate) use lanes::Ops;
 pub(crate) use level::{dispatch, levels, out_of_line};
 pub(crate) use memory::{Pages, prefetch};

@@ -36,7 +36,8 @@ impl Isa for Avx512 {
     // SAFETY: only `dispatch!` names this type, and only for a level that was detected.
     const TOKEN: Self = unsafe { Self::assume_supported() };
     const LEVEL: Level = Level::Avx512;
-    type Shading = Twice<One<Self>>;
+    type Shading = Twice<Twice<One<Self>>>;
+    type Lean = Twice<One<Self>>;
     const WHOLE_BLOCK_REGISTERS: bool = true;
 
     #[inline(always)]
@@ -136,7 +137,8 @@ impl Isa for Avx2 {
     // SAFETY: only `dispatch!` names this type, and only for a level that was detected.
     const TOKEN: Self = unsafe { Self::assume_supported() };
     const LEVEL: Level = Level::Avx2;
-    type Shading = One<Self>;
+    type Shading = Twice<One<Self>>;
+    type Lean = One<Self>;
 
     #[inline(always)]
     fn zip_words(a: Ints<Self>, b: Ints<Self>) -> [Ints<Self>; 2] {

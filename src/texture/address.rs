@@ -2,7 +2,7 @@
 
 use super::levels::{Levels, STRIP_ROW, STRIP_STEP};
 use super::{Filter, Sampler, Wrap};
-use crate::simd::{Block, F32, I32, Lanes, Mask, Vec2x};
+use crate::simd::{F32, I32, Lanes, Mask, Vec2x};
 
 /// Filter weights and mip levels have this many fractional bits.
 pub(super) const FRACTION_BITS: u32 = 15;
@@ -12,21 +12,21 @@ const HALF: i32 = 1 << (FRACTION_BITS - 1);
 
 /// A 2×2 square of texels for each lane.
 #[derive(Clone, Copy)]
-pub(super) struct Footprint<B: Block> {
+pub(super) struct Footprint<L: Lanes> {
     /// The number of the top left texel. The lower row is the next one in its strip.
-    pub first: I32<B>,
+    pub first: I32<L>,
     /// The weights of the right column and of the lower row.
-    pub weights: [I32<B>; 2],
+    pub weights: [I32<L>; 2],
 }
 
 /// Brings both coordinates into 0 to 1. Those that are not finite land there too.
 #[inline(always)]
-pub(super) fn wrap<B: Block>(at: Vec2x<B>, sampler: &Sampler) -> Vec2x<B> {
+pub(super) fn wrap<L: Lanes>(at: Vec2x<L>, sampler: &Sampler) -> Vec2x<L> {
     Vec2x { x: wrap_axis(at.x, sampler.wrap[0]), y: wrap_axis(at.y, sampler.wrap[1]) }
 }
 
 #[inline(always)]
-fn wrap_axis<B: Block>(t: F32<B>, wrap: Wrap) -> F32<B> {
+fn wrap_axis<L: Lanes>(t: F32<L>, wrap: Wrap) -> F32<L> {
     match wrap {
         Wrap::Repeat => t.fract().max(0.0),
         Wrap::Mirror => (1.0 - ((t * 0.5).fract() * 2.0 - 1.0).abs()).max(0.0),
@@ -36,7 +36,7 @@ fn wrap_axis<B: Block>(t: F32<B>, wrap: Wrap) -> F32<B> {
 
 /// The mip level, in fixed point, at which one pixel covers one texel, from the square of its side in texels.
 #[inline(always)]
-pub(super) fn level_of_detail<B: Block>(squared_side: F32<B>) -> I32<B> {
+pub(super) fn level_of_detail<L: Lanes>(squared_side: F32<L>) -> I32<L> {
     // A float's bits are its logarithm to within 0.09, which halving for the root makes 0.05 of a level.
     (squared_side.max(0.0).to_bits() - 1f32.to_bits() as i32) >> (24 - FRACTION_BITS)
 }
@@ -49,7 +49,7 @@ pub(super) fn squared_side_at<L: Lanes>(level: F32<L>) -> F32<L> {
 
 /// The level to read, in fixed point: its fraction is the weight of the next one.
 #[inline(always)]
-pub(super) fn choose_level<B: Block>(detail: I32<B>, levels: &Levels, sampler: &Sampler) -> I32<B> {
+pub(super) fn choose_level<L: Lanes>(detail: I32<L>, levels: &Levels, sampler: &Sampler) -> I32<L> {
     let level = detail.max(0).min((levels.count as i32 - 1) << FRACTION_BITS);
     match sampler.mip {
         Some(Filter::Linear) => level,
@@ -60,7 +60,7 @@ pub(super) fn choose_level<B: Block>(detail: I32<B>, levels: &Levels, sampler: &
 
 /// The lanes that take the closest texel rather than a blend, if the sampler ever does.
 #[inline(always)]
-pub(super) fn nearest_lanes<B: Block>(detail: I32<B>, sampler: &Sampler) -> Option<Mask<B>> {
+pub(super) fn nearest_lanes<L: Lanes>(detail: I32<L>, sampler: &Sampler) -> Option<Mask<L>> {
     match (sampler.magnify, sampler.minify) {
         (Filter::Linear, Filter::Linear) => None,
         (magnify, minify) => {
@@ -72,13 +72,13 @@ pub(super) fn nearest_lanes<B: Block>(detail: I32<B>, sampler: &Sampler) -> Opti
 
 /// The footprint of wrapped coordinates on a whole level.
 #[inline(always)]
-pub(super) fn footprint<B: Block>(
+pub(super) fn footprint<L: Lanes>(
     levels: &Levels,
-    level: I32<B>,
-    at: Vec2x<B>,
+    level: I32<L>,
+    at: Vec2x<L>,
     sampler: &Sampler,
-    nearest: Option<Mask<B>>,
-) -> Footprint<B> {
+    nearest: Option<Mask<L>>,
+) -> Footprint<L> {
     let [width, height, skip, start] =
         level.look_up([&levels.scales[0], &levels.scales[1], &levels.strip_skips, &levels.starts]);
     let x = position(at.x, F32::from_bits(width), sampler.wrap[0], nearest);
@@ -91,7 +91,7 @@ pub(super) fn footprint<B: Block>(
 
 /// The fixed-point position along one axis, where whole numbers are texel centres and 0 is the border's.
 #[inline(always)]
-fn position<B: Block>(t: F32<B>, scale: F32<B>, wrap: Wrap, nearest: Option<Mask<B>>) -> I32<B> {
+fn position<L: Lanes>(t: F32<L>, scale: F32<L>, wrap: Wrap, nearest: Option<Mask<L>>) -> I32<L> {
     let mut position = t * scale + ONE / 2.0;
     if wrap != Wrap::Repeat {
         // The border repeats, so other modes must give it no weight.

@@ -4,13 +4,16 @@
 //! would wait on each cache miss in turn.
 
 use arrayvec::ArrayVec;
+use bytemuck::Zeroable;
 use glam::Vec4;
 
 use super::Sampler;
-use super::address::{self, FRACTION, FRACTION_BITS, Footprint, ONE};
-use super::color::{FIXED_ONE, Texture};
+use super::address::{self, FRACTION, FRACTION_BITS, ONE};
+use super::color::{FIXED_ONE, Texture, read_work};
 use super::levels::{Levels, STRIP_ROW};
-use crate::simd::{Block, F32, GatherList, I32, InstructionSet, Row, Vec2x, Vec4x, dispatch};
+use crate::simd::{
+    Block, F32, GatherList, I32, InstructionSet, Lanes, Ops, Row, Vec2x, Vec4x, dispatch, parts, parts_mut,
+};
 
 /// One block's values, changed in place. In go `u`, `v` and the square of a pixel's longer side in texels. Out come
 /// the four channels.
@@ -18,19 +21,20 @@ pub(crate) type Work = [Row; 4];
 
 /// Up to 16 blocks, each with a footprint in up to two levels.
 const MOST_FOOTPRINTS: usize = 32;
-/// Texels are asked for this many blocks before they are used, if the texture is too large to stay in cache.
-const BLOCKS_AHEAD: usize = 6;
+/// Texels are asked for this many footprints before they are used, if the texture is too large to stay in cache.
+const FOOTPRINTS_AHEAD: usize = 8;
 const CACHED_WORDS: usize = 1 << 19;
-
-/// The footprints' places and weights: those in each block's first level, then those in its second.
-struct Footprints<'a> {
-    texels: GatherList<'a, MOST_FOOTPRINTS>,
-    weights: ArrayVec<[Row; 2], MOST_FOOTPRINTS>,
-}
+/// The blocks in the widest shading value.
+const WIDEST: usize = 4;
 
 pub(super) fn isotropic(set: InstructionSet, texture: &Texture, sampler: &Sampler, work: &mut [Work]) {
     let levels = &texture.levels;
-    if texture.is_float {
+    if !work.len().is_multiple_of(set.shading_blocks()) {
+        let mut padded = [work[0]; WIDEST];
+        padded[..work.len()].copy_from_slice(work);
+        isotropic(set, texture, sampler, &mut padded[..set.shading_blocks()]);
+        work.copy_from_slice(&padded[..work.len()]);
+    } else if texture.is_float {
         dispatch!(set, B => filter::<B, Float>(levels, sampler, work));
     } else if *sampler == Sampler::TRILINEAR {
         // The usual case gets its own copy, with the sampler's choices folded away.
@@ -42,55 +46,79 @@ pub(super) fn isotropic(set: InstructionSet, texture: &Texture, sampler: &Sample
 
 #[inline(always)]
 fn filter<B: Block, T: Texels>(levels: &Levels, sampler: &Sampler, work: &mut [Work]) {
-    let words = levels.words();
-    let mut footprints =
-        Footprints { texels: GatherList::new(words, (2 * STRIP_ROW) << T::WORDS_SHIFT), weights: ArrayVec::new() };
-    let (blocks, prefetches, mut any_level) = (work.len(), words.len() > CACHED_WORDS, I32::<B>::splat(0));
-    for (block, work) in work.iter().enumerate() {
-        any_level |= footprints.add::<B, T>(levels, sampler, work, 0);
-        if prefetches && block < BLOCKS_AHEAD {
-            footprints.texels.prefetch::<2>(block);
+    let (words, blocks) = (levels.words(), work.len());
+    let (mut texels, mut weights) = (Places::new(words, (2 * STRIP_ROW) << T::WORDS_SHIFT), ArrayVec::new());
+    let prefetches = words.len() > CACHED_WORDS;
+    // A second level is read for all blocks or for none, which is easy to predict. With no weight it changes nothing.
+    for rounding in [0, FRACTION] {
+        if !locate::<B::Shading, T>(levels, sampler, work, rounding, &mut texels, &mut weights) {
+            break;
         }
     }
-    // One choice for all blocks is easier to predict. A second level with no weight changes nothing.
-    if !(any_level & FRACTION).gt(0).any() {
-        for (block, work) in work.iter_mut().enumerate() {
-            if prefetches {
-                footprints.texels.prefetch::<4>(block + BLOCKS_AHEAD);
-            }
-            save(T::to_floats(T::bilinear::<B>(&footprints, block)), work);
-        }
-        return;
+    for footprint in (0..FOOTPRINTS_AHEAD).filter(|_| prefetches) {
+        texels.prefetch(footprint);
     }
-    for (block, work) in work.iter_mut().enumerate() {
-        work[3] = T::weight(footprints.add::<B, T>(levels, sampler, work, FRACTION) & FRACTION).row();
-        if prefetches && block < BLOCKS_AHEAD {
-            footprints.texels.prefetch::<4>(blocks + block);
+    let (lean, two_levels) = (B::Lean::BLOCKS, weights.len() > blocks);
+    for first in (0..weights.len()).step_by(lean) {
+        for footprint in (0..lean).filter(|_| prefetches) {
+            texels.prefetch(first + footprint + FOOTPRINTS_AHEAD);
         }
-    }
-    for (block, work) in work.iter_mut().enumerate() {
-        if prefetches && block + BLOCKS_AHEAD < blocks {
-            footprints.texels.prefetch::<2>(block + BLOCKS_AHEAD);
-            footprints.texels.prefetch::<4>(blocks + block + BLOCKS_AHEAD);
-        }
-        let (first, second) = (T::bilinear::<B>(&footprints, block), T::bilinear(&footprints, blocks + block));
-        save(T::to_floats(T::lerp(first, second, work[3].int())), work);
+        let color = T::bilinear::<B::Lean>(&texels, first, weights[first..][..lean].as_flattened());
+        let (in_second, rows) =
+            (first >= blocks, work[if first >= blocks { first - blocks } else { first }..][..lean].as_flattened_mut());
+        let color = if in_second {
+            T::lerp(T::load(rows), color, load(&weights[first - blocks..].as_flattened()[2..], 3))
+        } else {
+            color
+        };
+        if two_levels && !in_second { T::save(color, rows) } else { Float::save(T::to_floats(color), rows) }
     }
 }
 
-impl Footprints<'_> {
-    /// Adds a block's footprint in its level, rounded down after adding `rounding`. Returns the level as it was.
-    #[inline(always)]
-    fn add<B: Block, T: Texels>(&mut self, levels: &Levels, sampler: &Sampler, work: &Work, rounding: i32) -> I32<B> {
-        let (at, detail) = (address::wrap(pair::<B>(work, 0), sampler), address::level_of_detail(work[2].float()));
+type Places<'a> = GatherList<'a, MOST_FOOTPRINTS>;
+
+/// A block's weights: of the right column, of the lower row and of the second level.
+type Weights = [Row; 3];
+
+/// Lists each block's footprint in its level, rounded down after adding `rounding`. Returns whether any lane lies
+/// between levels.
+#[inline(always)]
+fn locate<L: Lanes, T: Texels>(
+    levels: &Levels,
+    sampler: &Sampler,
+    work: &[Work],
+    rounding: i32,
+    texels: &mut Places,
+    weights: &mut ArrayVec<Weights, MOST_FOOTPRINTS>,
+) -> bool {
+    let mut any_level = I32::<L>::splat(0);
+    for work in work.chunks_exact(L::BLOCKS) {
+        let rows = work.as_flattened();
+        let at =
+            address::wrap(Vec2x { x: F32::<L>::load_strided(rows, 4), y: F32::load_strided(&rows[1..], 4) }, sampler);
+        let detail = address::level_of_detail(F32::load_strided(&rows[2..], 4));
         let (level, nearest) =
             (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
-        let Footprint { first, weights } =
-            address::footprint(levels, (level + rounding) >> FRACTION_BITS, at, sampler, nearest);
-        self.texels.push(first << T::WORDS_SHIFT);
-        self.weights.push([T::weight(weights[0]).row(), T::weight(weights[1]).row()]);
-        level
+        let footprint = address::footprint(levels, (level + rounding) >> FRACTION_BITS, at, sampler, nearest);
+        texels.push(footprint.first << T::WORDS_SHIFT);
+        let mut new = L::Each::<Weights>::zeroed();
+        store(T::weight(footprint.weights[0]), parts_mut(&mut new), 3);
+        store(T::weight(footprint.weights[1]), &mut parts_mut(&mut new)[1..], 3);
+        store(T::weight(level & FRACTION), &mut parts_mut(&mut new)[2..], 3);
+        weights.try_extend_from_slice(parts(&new)).expect("there is room for every block");
+        any_level |= level;
     }
+    (any_level & FRACTION).gt(0).any()
+}
+
+#[inline(always)]
+fn load<L: Lanes>(rows: &[Row], stride: usize) -> I32<L> {
+    F32::load_strided(rows, stride).to_bits()
+}
+
+#[inline(always)]
+fn store<L: Lanes>(values: I32<L>, rows: &mut [Row], stride: usize) {
+    F32::from_bits(values).store_strided(rows, stride);
 }
 
 #[inline(always)]
@@ -107,19 +135,22 @@ fn save<B: Block>(color: Vec4x<B>, work: &mut Work) {
 trait Texels {
     /// From texels to words.
     const WORDS_SHIFT: u32;
-    type Color<B: Block>: Copy;
+    type Color<L: Lanes>: Copy;
 
     /// A fixed-point fraction in the form that `lerp` takes.
-    fn weight<B: Block>(fraction: I32<B>) -> I32<B>;
+    fn weight<L: Lanes>(fraction: I32<L>) -> I32<L>;
     /// A footprint's upper row and its lower one.
-    fn fetch<B: Block>(footprints: &Footprints, index: usize) -> [[Self::Color<B>; 2]; 2];
-    fn lerp<B: Block>(from: Self::Color<B>, to: Self::Color<B>, weight: I32<B>) -> Self::Color<B>;
-    fn to_floats<B: Block>(color: Self::Color<B>) -> Vec4x<B>;
+    fn fetch<L: Lanes>(texels: &Places, index: usize) -> [[Self::Color<L>; 2]; 2];
+    fn lerp<L: Lanes>(from: Self::Color<L>, to: Self::Color<L>, weight: I32<L>) -> Self::Color<L>;
+    fn to_floats<L: Lanes>(color: Self::Color<L>) -> Vec4x<L>;
+    /// Keeps a colour in the rows of some [`Work`], and takes it back.
+    fn save<L: Lanes>(color: Self::Color<L>, rows: &mut [Row]);
+    fn load<L: Lanes>(rows: &[Row]) -> Self::Color<L>;
 
     #[inline(always)]
-    fn bilinear<B: Block>(footprints: &Footprints, index: usize) -> Self::Color<B> {
-        let ([upper, lower], [right, down]) = (Self::fetch(footprints, index), &footprints.weights[index]);
-        Self::lerp(Self::lerp(upper[0], upper[1], right.int()), Self::lerp(lower[0], lower[1], right.int()), down.int())
+    fn bilinear<L: Lanes>(texels: &Places, index: usize, weights: &[Row]) -> Self::Color<L> {
+        let ([upper, lower], right, down) = (Self::fetch(texels, index), load(weights, 3), load(&weights[1..], 3));
+        Self::lerp(Self::lerp(upper[0], upper[1], right), Self::lerp(lower[0], lower[1], right), down)
     }
 }
 
@@ -128,21 +159,21 @@ struct Fixed;
 
 impl Texels for Fixed {
     const WORDS_SHIFT: u32 = 1;
-    type Color<B: Block> = [I32<B>; 2];
+    type Color<L: Lanes> = [I32<L>; 2];
 
     #[inline(always)]
-    fn weight<B: Block>(fraction: I32<B>) -> I32<B> {
+    fn weight<L: Lanes>(fraction: I32<L>) -> I32<L> {
         fraction | (fraction << 16)
     }
 
     #[inline(always)]
-    fn fetch<B: Block>(footprints: &Footprints, index: usize) -> [[[I32<B>; 2]; 2]; 2] {
-        let [[a, b, c, d], [e, f, g, h]] = footprints.texels.even_quads(index);
+    fn fetch<L: Lanes>(texels: &Places, index: usize) -> [[[I32<L>; 2]; 2]; 2] {
+        let [[a, b, c, d], [e, f, g, h]] = texels.even_quads(index);
         [[[a, b], [c, d]], [[e, f], [g, h]]]
     }
 
     #[inline(always)]
-    fn lerp<B: Block>(from: [I32<B>; 2], to: [I32<B>; 2], weight: I32<B>) -> [I32<B>; 2] {
+    fn lerp<L: Lanes>(from: [I32<L>; 2], to: [I32<L>; 2], weight: I32<L>) -> [I32<L>; 2] {
         [
             from[0].add_halves(to[0].sub_halves(from[0]).scale_halves(weight)),
             from[1].add_halves(to[1].sub_halves(from[1]).scale_halves(weight)),
@@ -150,7 +181,18 @@ impl Texels for Fixed {
     }
 
     #[inline(always)]
-    fn to_floats<B: Block>([red_green, blue_alpha]: [I32<B>; 2]) -> Vec4x<B> {
+    fn save<L: Lanes>(color: [I32<L>; 2], rows: &mut [Row]) {
+        store(color[0], rows, 4);
+        store(color[1], &mut rows[1..], 4);
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes>(rows: &[Row]) -> [I32<L>; 2] {
+        [load(rows, 4), load(&rows[1..], 4)]
+    }
+
+    #[inline(always)]
+    fn to_floats<L: Lanes>([red_green, blue_alpha]: [I32<L>; 2]) -> Vec4x<L> {
         let [red, green, blue, alpha] =
             [red_green & 0xffff, red_green & !0xffff, blue_alpha & 0xffff, blue_alpha & !0xffff];
         let (low, high) = (1.0 / FIXED_ONE, 1.0 / FIXED_ONE / 65536.0);
@@ -162,15 +204,15 @@ struct Float;
 
 impl Texels for Float {
     const WORDS_SHIFT: u32 = 2;
-    type Color<B: Block> = Vec4x<B>;
+    type Color<L: Lanes> = Vec4x<L>;
 
     #[inline(always)]
-    fn weight<B: Block>(fraction: I32<B>) -> I32<B> {
+    fn weight<L: Lanes>(fraction: I32<L>) -> I32<L> {
         (fraction.to_f32() * (1.0 / ONE)).to_bits()
     }
 
     #[inline(always)]
-    fn fetch<B: Block>(Footprints { texels, .. }: &Footprints, index: usize) -> [[Vec4x<B>; 2]; 2] {
+    fn fetch<L: Lanes>(texels: &Places, index: usize) -> [[Vec4x<L>; 2]; 2] {
         const LOWER: usize = 4 * STRIP_ROW;
         [
             [Vec4x::from_bits(texels.quad(index, 0)), Vec4x::from_bits(texels.quad(index, 4))],
@@ -180,12 +222,25 @@ impl Texels for Float {
 
     /// A texel with no weight has no say, even an infinite one.
     #[inline(always)]
-    fn lerp<B: Block>(from: Vec4x<B>, to: Vec4x<B>, weight: I32<B>) -> Vec4x<B> {
+    fn lerp<L: Lanes>(from: Vec4x<L>, to: Vec4x<L>, weight: I32<L>) -> Vec4x<L> {
         weight.eq(0).select(from, from.lerp(to, F32::from_bits(weight)))
     }
 
     #[inline(always)]
-    fn to_floats<B: Block>(color: Vec4x<B>) -> Vec4x<B> {
+    fn save<L: Lanes>(color: Vec4x<L>, rows: &mut [Row]) {
+        color.x.store_strided(rows, 4);
+        color.y.store_strided(&mut rows[1..], 4);
+        color.z.store_strided(&mut rows[2..], 4);
+        color.w.store_strided(&mut rows[3..], 4);
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes>(rows: &[Row]) -> Vec4x<L> {
+        read_work(rows.as_chunks().0)
+    }
+
+    #[inline(always)]
+    fn to_floats<L: Lanes>(color: Vec4x<L>) -> Vec4x<L> {
         color
     }
 }

@@ -1,6 +1,6 @@
 //! The sRGB transfer function (IEC 61966-2-1).
 
-use crate::simd::{Block, F32, I32};
+use crate::simd::{F32, I32, Lanes};
 
 /// Linear light from an sRGB value, both 0 to 1.
 pub fn linear_from_srgb(encoded: f32) -> f32 {
@@ -23,7 +23,7 @@ pub fn linear_from_srgb8() -> &'static [f32; 256] {
 
 /// 8-bit sRGB levels from linear light, within 0.12 of a level before rounding. NaN gives 0.
 #[inline(always)]
-pub(crate) fn encode_srgb8<B: Block>(linear: F32<B>) -> I32<B> {
+pub(crate) fn encode_srgb8<L: Lanes>(linear: F32<L>) -> I32<L> {
     // The power splits into a table for the exponent and a cubic for the mantissa. The table holds
     // 255 × 1.055 × 2^(e / 2.4) for e from -8 to -1, where the biased exponent's low three bits find it.
     const POWERS: [f32; 8] =

@@ -57,7 +57,7 @@ impl<S: Shader> Program for S {
     }
 
     fn look_up(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize, for_discard: bool) {
-        dispatch!(set, B => look_up::<<B as Block>::Shading, S>(self, layout, batch, blocks, for_discard));
+        dispatch!(set, B => look_up::<<B as Block>::Lean, S>(self, layout, batch, blocks, for_discard));
     }
 
     fn fragments(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize) {

@@ -4,7 +4,7 @@ use super::id;
 use super::planes::Records;
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{BATCH_BLOCKS, Inputs, Layout};
-use crate::simd::{Block, F32, Gather, I32, Mask, Row, Vec2x, Vec4x, dispatch};
+use crate::simd::{Block, F32, Gather, GatherList, I32, Mask, Row, Vec2x, Vec4x, dispatch};
 
 /// Fills in the values of a batch's first blocks, from its ids and places.
 pub fn interpolate(context: &Context, records: &Records, inputs: &mut Inputs, blocks: usize) {
@@ -30,27 +30,27 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    /// Twelve words of each lane's record. Broadcast or gathered, they are the same values, so the bits agree.
-    #[inline(always)]
-    fn dozen<B: Block>(&self, ids: &Row, offset: usize) -> [Vec4x<B>; 3] {
-        if ids.int::<B>().eq(ids.0[0]).all() {
-            let words = &self.table[id::index(ids.0[0]) * self.words + offset..][..12];
-            [splat_quad(words), splat_quad(&words[4..]), splat_quad(&words[8..])]
-        } else {
-            let first = (ids.int() & id::INDEX) * self.words as i32 + offset as i32;
-            let [a, b, c] = Gather::new(self.table, first, 16).dozen(0);
-            [Vec4x::from_bits(a), Vec4x::from_bits(b), Vec4x::from_bits(c)]
-        }
-    }
-
     /// Evaluates four planes from `first` on.
     #[inline(always)]
     fn planes<B: Block>(self, first: usize, inputs: &mut Inputs) {
         let (count, derivatives, first) =
             (self.layout.planes - first, self.layout.derivatives >> first, first % 32 / 4 * 4);
         let origin = inputs.origin;
-        for block in 0..self.blocks.min(BATCH_BLOCKS) {
-            let [a, b, c] = self.dozen::<B>(&inputs.ids[block], 3 * first);
+        let (table, blocks) = (&self.table[3 * first..], self.blocks.min(BATCH_BLOCKS));
+        let mut records = GatherList::<BATCH_BLOCKS>::new(table, 16);
+        for ids in &inputs.ids[..blocks] {
+            records.push((ids.int::<B>() & id::INDEX) * self.words as i32);
+        }
+        for block in 0..blocks {
+            // Broadcast or gathered, the planes are the same values, so the bits agree.
+            let ids = &inputs.ids[block];
+            let [a, b, c] = if ids.int::<B>().eq(ids.0[0]).all() {
+                let words = &table[id::index(ids.0[0]) * self.words..][..12];
+                [splat_quad(words), splat_quad(&words[4..]), splat_quad(&words[8..])]
+            } else {
+                let [a, b, c] = records.dozen::<B>(block);
+                [Vec4x::from_bits(a), Vec4x::from_bits(b), Vec4x::from_bits(c)]
+            };
             let mut at = origin.pixels(inputs.places[block].int());
             let (w, slope);
             if first == 0 {

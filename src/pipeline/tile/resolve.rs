@@ -5,7 +5,7 @@ use super::samples::{Colors, Samples, clear_value};
 use crate::pipeline::Format;
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::MOST_OUTPUTS;
-use crate::simd::{Block, F32, I32, Region, Row, Vec4x, Widen, bits_of, dispatch, transpose, transpose_quads};
+use crate::simd::{Block, F32, I32, Lanes, Region, Row, Vec4x, Widen, bits_of, dispatch, transpose, transpose_quads};
 use crate::texture::{encode_srgb8, linear_from_srgb8};
 
 /// A tile's part of each attachment, and of the stored samples.
@@ -15,13 +15,13 @@ pub struct Regions<'a> {
 }
 
 #[inline(always)]
-pub fn premultiplied<B: Block>(color: Vec4x<B>) -> Vec4x<B> {
+pub fn premultiplied<L: Lanes>(color: Vec4x<L>) -> Vec4x<L> {
     (color.xyz() * color.w).extend(color.w)
 }
 
 /// The bytes of an 8-bit format, from a tile's colours.
 #[inline(always)]
-pub fn encode<B: Block>(format: Format, color: Vec4x<B>) -> I32<B> {
+pub fn encode<L: Lanes>(format: Format, color: Vec4x<L>) -> I32<L> {
     let (mut rgb, mut alpha) = (color.xyz(), I32::splat(0xff << 24));
     if !color.w.eq(1.0).all() {
         alpha = (color.w * 255.0 + 0.5).truncate() << 24;

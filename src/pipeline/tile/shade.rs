@@ -10,7 +10,7 @@ use crate::pipeline::call::Call;
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{BATCH_BLOCKS, Batch, Column};
 use crate::pipeline::{Blend, ColorMask, Format};
-use crate::simd::{Block, I32, Lanes, Mask, Row, Select, Vec4x, dispatch, parts, parts_mut};
+use crate::simd::{Block, F32, I32, Lanes, Mask, Ops, Row, Select, Vec4x, dispatch, parts, parts_mut};
 
 const BATCH: usize = 16 * BATCH_BLOCKS;
 
@@ -167,19 +167,16 @@ impl Shading {
     #[inline(always)]
     fn finish<B: Block>(&mut self, format: Format, blocks: usize, runs: &mut [Run], samples: &mut Samples) {
         let [red, green, blue, alpha] = &mut self.batch.outputs[0];
-        for block in 0..blocks.min(BATCH_BLOCKS) {
-            let mut color = Vec4x::<B> {
-                x: red[block].float(),
-                y: green[block].float(),
-                z: blue[block].float(),
-                w: alpha[block].float(),
-            };
+        for value in 0..blocks.min(BATCH_BLOCKS) / B::Shading::BLOCKS {
+            let block = value * B::Shading::BLOCKS;
+            let [x, y, z, w] = [&red[block..], &green[block..], &blue[block..], &alpha[block..]];
+            let mut color = Vec4x::<B::Shading> { x: F32::load(x), y: F32::load(y), z: F32::load(z), w: F32::load(w) };
             // Encoding clamps, and an alpha of 1 changes nothing else.
             if !color.w.eq(1.0).all() {
                 color = color.saturate();
                 color = if format == Format::Srgba8 { premultiplied(color) } else { color };
             }
-            red[block] = encode(format, color).row();
+            encode(format, color).store(&mut red[block..]);
         }
         let (pixels, ids) = (&self.batch.outputs[0][0], &mut *samples.planes);
         self.unpack(
