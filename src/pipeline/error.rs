@@ -34,6 +34,9 @@ pub enum PipelineError {
     /// A shader or a cluster read past the end of a slice.
     #[error("index {index} is out of range for a slice of {len} values")]
     IndexOutOfRange { index: u32, len: usize },
+    /// A shader lists too many texture reads, or one at coordinates that it lacks.
+    #[error("lookup {index} reads at `Uv` {uv}, but a shader can list 16 lookups and this one has {uvs} `Uv` varyings")]
+    Lookup { index: usize, uv: usize, uvs: usize },
     /// The clusters were made for another draw.
     #[error("the clusters hold {clustered} vertex indices, but the draw's primitives have {drawn}")]
     ClusterMismatch { clustered: usize, drawn: usize },

@@ -51,19 +51,20 @@ fn filter<B: Block, T: Texels>(levels: &Levels, sampler: &Sampler, work: &mut [W
     let prefetches = words.len() > CACHED_WORDS;
     // A second level is read for all blocks or for none, which is easy to predict. With no weight it changes nothing.
     for rounding in [0, FRACTION] {
-        if !locate::<B::Shading, T>(levels, sampler, work, rounding, &mut texels, &mut weights) {
+        let between_levels = locate::<B::Lean, T>(levels, sampler, work, rounding, &mut texels, &mut weights);
+        for footprint in (0..FOOTPRINTS_AHEAD).filter(|_| prefetches && rounding == 0) {
+            texels.prefetch(footprint);
+        }
+        if !between_levels {
             break;
         }
     }
-    for footprint in (0..FOOTPRINTS_AHEAD).filter(|_| prefetches) {
-        texels.prefetch(footprint);
-    }
-    let (lean, two_levels) = (B::Lean::BLOCKS, weights.len() > blocks);
+    let (lean, two_levels) = (B::BLOCKS, weights.len() > blocks);
     for first in (0..weights.len()).step_by(lean) {
         for footprint in (0..lean).filter(|_| prefetches) {
             texels.prefetch(first + footprint + FOOTPRINTS_AHEAD);
         }
-        let color = T::bilinear::<B::Lean>(&texels, first, weights[first..][..lean].as_flattened());
+        let color = T::bilinear::<B>(&texels, first, weights[first..][..lean].as_flattened());
         let (in_second, rows) =
             (first >= blocks, work[if first >= blocks { first - blocks } else { first }..][..lean].as_flattened_mut());
         let color = if in_second {

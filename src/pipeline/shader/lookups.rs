@@ -2,21 +2,104 @@
 
 use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
+use glam::Affine2;
 
-use super::fragment::BATCH_BLOCKS;
-use crate::simd::{InstructionSet, Lanes, Row, Vec4x};
+use super::fragment::{BATCH_BLOCKS, Batch, Inputs};
+use super::varyings::Layout;
+use crate::pipeline::PipelineError;
+use crate::simd::{Block, F32, InstructionSet, Lanes, Row, Vec2x, Vec4x, bits_of, dispatch};
 use crate::texture::{Sampler, Texture, Uv, Work, read_work};
 
 const MOST_LOOKUPS: usize = 16;
 
-pub(super) type Reads<'a> = ArrayVec<(&'a Texture, Sampler), MOST_LOOKUPS>;
+struct Lookup<'a> {
+    texture: &'a Texture,
+    sampler: Sampler,
+    /// The plane of `u`, which `v` follows.
+    plane: usize,
+    transform: Option<&'a Affine2>,
+}
+
+/// Where [`Shader::lookups`](super::Shader::lookups) lists its texture reads.
+pub struct Lookups<'a> {
+    list: ArrayVec<Lookup<'a>, MOST_LOOKUPS>,
+    /// A bit for the first plane of each [`Uv`].
+    uvs: u32,
+    for_discard: bool,
+    pub(in crate::pipeline) fault: Option<PipelineError>,
+}
+
+impl<'a> Lookups<'a> {
+    pub(in crate::pipeline) fn new(layout: &Layout, for_discard: bool) -> Self {
+        Self { list: ArrayVec::new(), uvs: layout.uvs, for_discard, fault: None }
+    }
+
+    /// Lists a read at the `uv`th [`Uv`] among the varyings, counting from 0 those that are present. Reads are
+    /// numbered from 0 too, for [`Fragment::lookup`](super::Fragment::lookup), and there can be 16.
+    pub fn sample(&mut self, texture: &'a Texture, sampler: Sampler, uv: usize) {
+        self.sample_transformed(texture, sampler, uv, None);
+    }
+
+    /// The same, after a transform of the coordinates if there is one.
+    pub fn sample_transformed(
+        &mut self,
+        texture: &'a Texture,
+        sampler: Sampler,
+        uv: usize,
+        transform: Option<&'a Affine2>,
+    ) {
+        match bits_of(self.uvs).nth(uv) {
+            Some(plane) if !self.list.is_full() => self.list.push(Lookup { texture, sampler, plane, transform }),
+            _ => {
+                self.fault =
+                    Some(PipelineError::Lookup { index: self.list.len(), uv, uvs: self.uvs.count_ones() as usize })
+            }
+        }
+    }
+
+    /// Whether the reads are for [`discard`](super::Shader::discard), which may need fewer than `fragment`.
+    pub fn for_discard(&self) -> bool {
+        self.for_discard
+    }
+
+    /// Makes the reads for a batch's first blocks.
+    pub(in crate::pipeline) fn answer(&self, set: InstructionSet, batch: &mut Batch, blocks: usize) {
+        let (Answers { work, stretch, count }, inputs) = (&mut batch.answers, &batch.inputs);
+        *count = self.list.len();
+        for (lookup, work) in self.list.iter().zip(work) {
+            let work = &mut work[..blocks];
+            dispatch!(set, B => lookup.request::<<B as Block>::Lean>(inputs, work, stretch));
+            lookup.texture.answer(set, &lookup.sampler, work, stretch);
+        }
+    }
+}
+
+impl Lookup<'_> {
+    #[inline(always)]
+    fn request<L: Lanes>(&self, inputs: &Inputs, work: &mut [Work], stretch: &mut [Work; BATCH_BLOCKS]) {
+        let (texture, sampler, transform) = (self.texture, self.sampler, self.transform.copied());
+        let [at, dx, dy] = [&inputs.values, &inputs.dx, &inputs.dy].map(|columns| &columns[self.plane..self.plane + 2]);
+        for (value, work) in work.chunks_exact_mut(L::BLOCKS).enumerate().take(BATCH_BLOCKS / L::BLOCKS) {
+            let block = value * L::BLOCKS;
+            let mut uv = Uv::<L> {
+                at: Vec2x { x: F32::load(&at[0][block..]), y: F32::load(&at[1][block..]) },
+                dx: Vec2x { x: F32::load(&dx[0][block..]), y: F32::load(&dx[1][block..]) },
+                dy: Vec2x { x: F32::load(&dy[0][block..]), y: F32::load(&dy[1][block..]) },
+            };
+            if let Some(transform) = &transform {
+                uv = uv.transformed(transform);
+            }
+            texture.request(&sampler, uv, work, &mut stretch[block..]);
+        }
+    }
+}
 
 /// A batch's lookups, first as requests and then as colours.
 #[derive(Zeroable)]
 pub struct Answers {
     /// The last is white. The spare block staggers cache sets.
     work: [[Work; BATCH_BLOCKS + 1]; MOST_LOOKUPS + 1],
-    stretch: [[Work; BATCH_BLOCKS]; MOST_LOOKUPS],
+    stretch: [Work; BATCH_BLOCKS],
     count: usize,
 }
 
@@ -28,60 +111,5 @@ impl Answers {
     #[inline(always)]
     pub(super) fn get<L: Lanes>(&self, index: usize, block: usize) -> Vec4x<L> {
         read_work(&self.work[if index < self.count { index % MOST_LOOKUPS } else { MOST_LOOKUPS }][block..])
-    }
-}
-
-/// Where [`Shader::lookups`](super::Shader::lookups) lists its texture reads.
-pub struct Lookups<'a, 'batch, L: Lanes> {
-    answers: &'batch mut Answers,
-    /// What each lookup reads, as the first fragments listed it.
-    reads: &'batch mut Reads<'a>,
-    count: usize,
-    block: usize,
-    for_discard: bool,
-    lanes: std::marker::PhantomData<L>,
-}
-
-impl<'a, 'batch, L: Lanes> Lookups<'a, 'batch, L> {
-    #[inline(always)]
-    pub(super) fn new(answers: &'batch mut Answers, reads: &'batch mut Reads<'a>, for_discard: bool) -> Self {
-        Self { answers, reads, count: 0, block: 0, for_discard, lanes: std::marker::PhantomData }
-    }
-
-    /// Starts on the fragments from this block on.
-    #[inline(always)]
-    pub(super) fn move_to(&mut self, block: usize) {
-        (self.block, self.count) = (block, 0);
-    }
-
-    #[inline(always)]
-    pub(super) fn answer(self, set: InstructionSet, blocks: usize) {
-        let Answers { work, stretch, count } = self.answers;
-        *count = self.reads.len();
-        for (((texture, sampler), work), stretch) in self.reads.iter().zip(work).zip(stretch) {
-            texture.answer(set, sampler, &mut work[..blocks], stretch);
-        }
-    }
-
-    /// Lists the next read, numbered from 0, which [`Fragment::lookup`](super::Fragment::lookup) gives back. The list
-    /// must name the same textures and samplers for a whole draw.
-    ///
-    /// # Panics
-    /// If there are 16 already.
-    #[inline(always)]
-    pub fn sample(&mut self, texture: &'a Texture, sampler: &Sampler, uv: Uv<L>) {
-        let (index, block) = (self.count, self.block);
-        assert!(index < MOST_LOOKUPS, "a shader can list at most {MOST_LOOKUPS} lookups");
-        if block == 0 {
-            self.reads.push((texture, *sampler));
-        }
-        texture.request(sampler, uv, &mut self.answers.work[index][block..], &mut self.answers.stretch[index][block..]);
-        self.count += 1;
-    }
-
-    /// Whether the reads are for [`discard`](super::Shader::discard), which may need fewer than `fragment`.
-    #[inline(always)]
-    pub fn for_discard(&self) -> bool {
-        self.for_discard
     }
 }

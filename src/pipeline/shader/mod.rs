@@ -88,12 +88,11 @@ pub trait Shader: Send + Sync {
     /// The vertex's varyings. It runs only for primitives that show.
     fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L>;
 
-    /// Lists the texture reads whose coordinates come from varyings, for [`Fragment::lookup`] to give back.
+    /// Lists the texture reads whose coordinates are [`Uv`](crate::texture::Uv) varyings, for [`Fragment::lookup`] to give back.
     ///
     /// The colours are those of [`Texture::sample`](crate::texture::Texture::sample), but they are read for hundreds
     /// of pixels at once, so cache misses overlap.
-    #[inline(always)]
-    fn lookups<'a, L: Lanes>(&'a self, _varyings: Self::Varyings<L>, _lookups: &mut Lookups<'a, '_, L>) {}
+    fn lookups<'a>(&'a self, _lookups: &mut Lookups<'a>) {}
 
     /// The pixel's outputs, from varyings interpolated with perspective.
     fn fragment<L: Lanes>(&self, varyings: Self::Varyings<L>, fragment: &Fragment<L>) -> Self::Output<L>;
@@ -137,8 +136,8 @@ crate::shader!(
             S::discard(self, varyings, fragment)
         }
 
-        fn lookups<'a, L: Lanes>(&'a self, varyings: Self::Varyings<L>, lookups: &mut Lookups<'a, '_, L>) {
-            S::lookups(self, varyings, lookups);
+        fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
+            S::lookups(self, lookups);
         }
 
         fn may_discard(&self) -> bool {

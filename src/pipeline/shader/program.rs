@@ -1,6 +1,6 @@
 //! A shader with its type erased.
 //!
-//! These five loops are all the code that is compiled for each shader. The rest of the pipeline reaches them
+//! These four loops are all the code that is compiled for each shader. The rest of the pipeline reaches them
 //! through one dynamic call a batch.
 
 use std::marker::PhantomData;
@@ -9,7 +9,6 @@ use std::sync::OnceLock;
 use glam::Mat4;
 
 use super::fragment::{BATCH_BLOCKS, Batch, Fragment, Output};
-use super::lookups::Reads;
 use super::varyings::{Layout, MOST_FLATS, MOST_PLANES, VaryingReader, VaryingWriter, Varyings, VertexValues};
 use super::{Lookups, Shader, Vertex};
 use crate::pipeline::PipelineError;
@@ -35,10 +34,9 @@ pub trait Program: Send + Sync {
 
     fn varyings(&self, set: InstructionSet, vertices: &Vertices, out: &mut [VertexValues]) -> Layout;
 
-    /// Makes the texture reads of the batch's first blocks, which must fill whole shading values.
-    fn look_up(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize, for_discard: bool);
+    fn list_lookups<'a>(&'a self, lookups: &mut Lookups<'a>);
 
-    /// Runs `fragment` likewise.
+    /// Runs `fragment` for the batch's first blocks, which must fill whole shading values.
     fn fragments(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize);
 
     /// Runs `discard` likewise, and leaves -1 as the first output of each fragment that stays.
@@ -56,8 +54,8 @@ impl<S: Shader> Program for S {
         dispatch!(set, B => varyings::<B, S>(self, *vertices, out))
     }
 
-    fn look_up(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize, for_discard: bool) {
-        dispatch!(set, B => look_up::<<B as Block>::Lean, S>(self, layout, batch, blocks, for_discard));
+    fn list_lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
+        self.lookups(lookups);
     }
 
     fn fragments(&self, set: InstructionSet, layout: &Layout, batch: &mut Batch, blocks: usize) {
@@ -131,17 +129,6 @@ fn varyings<B: Block, S: Shader>(shader: &S, vertices: Vertices, out: &mut [Vert
         layout = writer.layout;
     }
     layout
-}
-
-#[inline(always)]
-fn look_up<L: Lanes, S: Shader>(shader: &S, layout: &Layout, batch: &mut Batch, blocks: usize, for_discard: bool) {
-    let (blocks, mut reads) = (blocks.min(BATCH_BLOCKS), Reads::new());
-    let mut lookups = Lookups::<L>::new(&mut batch.answers, &mut reads, for_discard);
-    for value in 0..blocks / L::BLOCKS {
-        lookups.move_to(value * L::BLOCKS);
-        shader.lookups(Varyings::read(&mut VaryingReader::new(&batch.inputs, value * L::BLOCKS, layout)), &mut lookups);
-    }
-    lookups.answer(L::SET, blocks);
 }
 
 #[inline(always)]

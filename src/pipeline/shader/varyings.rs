@@ -20,6 +20,8 @@ pub struct Layout {
     pub flats: usize,
     /// A bit for each plane whose derivatives are read.
     pub derivatives: u32,
+    /// A bit for the first plane of each [`Uv`].
+    pub uvs: u32,
     /// A bit for each plane that holds clip z rather than a value of the shader's.
     pub depths: u32,
     /// A bit for each `Option` that is `Some`.
@@ -28,7 +30,7 @@ pub struct Layout {
 
 impl Default for Layout {
     fn default() -> Self {
-        Self { planes: 1, flats: 0, derivatives: 0, depths: 0, present: 0 }
+        Self { planes: 1, flats: 0, derivatives: 0, uvs: 0, depths: 0, present: 0 }
     }
 }
 
@@ -210,6 +212,7 @@ impl<L: Lanes> Varyings<L> for Uv<L> {
 
     #[inline(always)]
     fn write(self, writer: &mut VaryingWriter<L>) {
+        writer.layout.uvs |= u32::from(!writer.flat) << (writer.layout.planes % MOST_PLANES);
         Derivatives::of(self.at).write(writer);
     }
 

@@ -29,7 +29,7 @@ pub use resolve::Regions;
 use samples::Samples;
 use shade::{Purpose, Shading};
 use sources::Sources;
-use visibility::{Collect, Coverage, Nearest, Sink};
+use visibility::{Cells, Collect, Coverage, Nearest, Sink};
 
 use super::DepthTest;
 use super::call::{Call, Paint};
@@ -333,8 +333,11 @@ impl Tile {
                 self.shading.shade(context, call, origin, Purpose::Discard, runs, &mut self.samples);
             }
             let mut sink = Nearest { samples: &mut self.samples, sources: &mut self.sources, calls };
-            dispatch!(context.set, B => for (run, depth) in runs.iter().zip(depths) {
-                sink.cover::<B>(run.cell(), Mask::from_bits(run.mask), depth.float(), run.id);
+            dispatch!(context.set, B => {
+                let mut cells = sink.cells(runs.len());
+                for (run, depth) in runs.iter().zip(depths) {
+                    cells.cover::<B>(run.cell(), Mask::from_bits(run.mask), depth.float(), run.id);
+                }
             });
         }
         self.stopwatch.lap(|profile| &mut profile.shade);

@@ -9,7 +9,7 @@ use super::samples::{Colors, Samples};
 use crate::pipeline::call::Call;
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{BATCH_BLOCKS, Batch, Column};
-use crate::pipeline::{Blend, ColorMask, Format};
+use crate::pipeline::{Blend, ColorMask, Format, Lookups};
 use crate::simd::{Block, F32, I32, Lanes, Mask, Ops, Row, Select, Vec4x, dispatch, parts, parts_mut};
 
 const BATCH: usize = 16 * BATCH_BLOCKS;
@@ -65,12 +65,17 @@ impl Shading {
     ) {
         let set = context.set;
         self.batch.inputs.origin = origin;
+        let mut lookups = Lookups::new(&self.records.layout, purpose == Purpose::Discard);
+        call.program.list_lookups(&mut lookups);
+        if let Some(fault) = lookups.fault.take() {
+            context.fault.get_or_init(|| fault);
+        }
         while !runs.is_empty() {
             let ids = matches!(purpose, Purpose::Replace | Purpose::Finish).then_some(&samples.planes.ids);
             let (taken, blocks) = dispatch!(set, B => self.pack::<B>(context, runs, ids));
             let (now, later) = runs.split_at_mut(taken);
             interpolate(context, &self.records, &mut self.batch.inputs, blocks);
-            call.program.look_up(set, &self.records.layout, &mut self.batch, blocks, purpose == Purpose::Discard);
+            lookups.answer(set, &mut self.batch, blocks);
             if purpose == Purpose::Discard {
                 call.program.discards(set, &self.records.layout, &mut self.batch, blocks);
                 dispatch!(set, B => self.discard::<B>(context, now));

@@ -8,10 +8,24 @@ use crate::simd::{Block, Gather, I32, Row, bits_of, parts, transpose};
 /// More than one drain of the queue can add.
 const HEADROOM: usize = 1024;
 
-pub struct Sources {
-    /// For each index, generation after generation: three vertices and the instance, and the primitive's number.
+/// For each index, generation after generation: three vertices and the instance, and the primitive's number.
+#[derive(Default)]
+pub struct Primitives {
     quads: Vec<Row>,
     numbers: Vec<Row>,
+}
+
+impl Primitives {
+    pub fn instance_and_number(&self, index: usize) -> (u32, u32) {
+        (
+            bytemuck::cast_slice::<Row, [u32; 4]>(&self.quads)[place(index)][3],
+            self.numbers[index / 16].0[index % 16] as u32,
+        )
+    }
+}
+
+pub struct Sources {
+    pub primitives: Primitives,
     /// The whole id for each index, and the samples that it has won, if any.
     pub ids: Box<[Row; id::INDICES / 16]>,
     pub won: Box<[u16; id::INDICES]>,
@@ -30,8 +44,7 @@ fn place(index: usize) -> usize {
 impl Default for Sources {
     fn default() -> Self {
         Self {
-            quads: Vec::new(),
-            numbers: Vec::new(),
+            primitives: Primitives::default(),
             ids: bytemuck::zeroed_box(),
             won: bytemuck::zeroed_box(),
             shaded: 0,
@@ -62,12 +75,12 @@ impl Sources {
         tag: I32<B>,
     ) -> I32<B> {
         let block = (self.generation * id::INDICES + self.len) / 16;
-        if self.numbers.len() <= block {
+        if self.primitives.numbers.len() <= block {
             self.grow(block + 1);
         }
         let ([a, b, c, d], ids) = (transpose([a, b, c, instance]), tag | (Row::LANES.int() + self.len as i32));
-        self.quads[4 * block..][..4].copy_from_slice(&[a.row(), b.row(), c.row(), d.row()]);
-        (self.numbers[block], self.ids[self.len / 16]) = (number.row(), ids.row());
+        self.primitives.quads[4 * block..][..4].copy_from_slice(&[a.row(), b.row(), c.row(), d.row()]);
+        (self.primitives.numbers[block], self.ids[self.len / 16]) = (number.row(), ids.row());
         self.won[self.len..][..16].fill(0);
         self.len += 16;
         ids
@@ -75,23 +88,15 @@ impl Sources {
 
     #[cold]
     fn grow(&mut self, blocks: usize) {
-        self.numbers.resize(blocks + blocks / 2, Row::ZERO);
-        self.quads.resize(4 * self.numbers.len(), Row::ZERO);
+        self.primitives.numbers.resize(blocks + blocks / 2, Row::ZERO);
+        self.primitives.quads.resize(4 * self.primitives.numbers.len(), Row::ZERO);
     }
 
     /// The three vertices and the instance for indices of a generation.
     #[inline(always)]
     pub fn gather<B: Block>(&self, generation: usize, index: I32<B>) -> [I32<B>; 4] {
-        let words = &bytemuck::cast_slice(&self.quads)[4 * generation * id::INDICES..];
+        let words = &bytemuck::cast_slice(&self.primitives.quads)[4 * generation * id::INDICES..];
         Gather::new(words, ((index & !15) << 2) | ((index & 3) << 4) | (index & 12), 4).quad(0)
-    }
-
-    /// The instance and the number of the primitive with an index.
-    pub fn primitive(&self, index: usize) -> (u32, u32) {
-        (
-            bytemuck::cast_slice::<Row, [u32; 4]>(&self.quads)[place(index)][3],
-            self.numbers[index / 16].0[index % 16] as u32,
-        )
     }
 
     /// Keeps only the sources that samples in the `waiting` groups still name, and renumbers those samples.
@@ -102,11 +107,11 @@ impl Sources {
             self.won[id::index(id)] = 1;
         }
         // `won` doubles as the map from old indices to new ones.
-        let (quads, mut kept): (&mut [[u32; 4]], usize) = (bytemuck::cast_slice_mut(&mut self.quads), 0);
+        let (quads, mut kept): (&mut [[u32; 4]], usize) = (bytemuck::cast_slice_mut(&mut self.primitives.quads), 0);
         for old in 0..self.len {
             if self.won[old] != 0 {
                 quads[place(kept)] = quads[place(old)];
-                self.numbers[kept / 16].0[kept % 16] = self.numbers[old / 16].0[old % 16];
+                self.primitives.numbers[kept / 16].0[kept % 16] = self.primitives.numbers[old / 16].0[old % 16];
                 self.ids[kept / 16].0[kept % 16] = parts::<i32>(&*self.ids)[old] & !id::INDEX | kept as i32;
                 self.won[old] = kept as u16;
                 kept += 1;

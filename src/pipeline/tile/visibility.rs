@@ -1,9 +1,9 @@
 //! What becomes of covered samples: the depth and stencil tests.
 
-use super::cells::{CELLS, Run};
+use super::cells::{CELLS, Places, Plane, Run};
 use super::id;
-use super::samples::Samples;
-use super::sources::Sources;
+use super::samples::{Planes, Samples};
+use super::sources::{Primitives, Sources};
 use crate::pipeline::call::{Call, Paint};
 use crate::pipeline::geometry::Rect;
 use crate::pipeline::schedule::Context;
@@ -11,14 +11,17 @@ use crate::pipeline::shader::BATCH_BLOCKS;
 use crate::pipeline::{DepthTest, Stencil, StencilOp, StencilTest};
 use crate::simd::{Block, F32, I32, Mask, Row, bits_of};
 
-/// Takes a triangle's coverage, a cell at a time.
+/// Where the rasterizer's coverage goes.
 pub trait Sink {
-    /// Makes room for this many more cells.
-    fn reserve(&mut self, _cells: usize) {}
-
-    fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32);
+    /// Something to take up to this many cells. It holds plain references, which a hot loop can keep in registers.
+    fn cells(&mut self, most: usize) -> impl Cells;
 
     fn parts(&mut self) -> (&mut Samples, &mut Sources);
+}
+
+/// Takes triangles' coverage, a cell at a time.
+pub trait Cells {
+    fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32);
 }
 
 /// Keeps the nearest triangle at each sample, and of equally near ones the earliest, in whatever order they come.
@@ -29,18 +32,18 @@ pub struct Nearest<'a> {
     pub calls: &'a [Call<'a>],
 }
 
+struct NearestCells<'a> {
+    planes: &'a mut Planes,
+    won: &'a mut [u16; id::INDICES],
+    primitives: &'a Primitives,
+    calls: &'a [Call<'a>],
+}
+
 impl Sink for Nearest<'_> {
     #[inline(always)]
-    fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32) {
-        let (cell, planes) = (cell % CELLS, &mut *self.samples.planes);
-        let stored = planes.depth[cell].float();
-        let (mut wins, ties) = (covered & depth.gt(stored), covered & depth.eq(stored));
-        planes.depth[cell] = covered.select(depth.max(stored), stored).row();
-        if ties.any() {
-            wins |= Mask::from_bits(settle_ties(self.sources, self.calls, &planes.ids[cell], ties.bits(), id));
-        }
-        planes.ids[cell] = wins.select(I32::splat(id), planes.ids[cell].int()).row();
-        self.sources.won[id::index(id)] |= wins.bits();
+    fn cells(&mut self, _: usize) -> impl Cells {
+        let Sources { won, primitives, .. } = &mut *self.sources;
+        NearestCells { planes: &mut self.samples.planes, won, primitives, calls: self.calls }
     }
 
     #[inline(always)]
@@ -49,11 +52,33 @@ impl Sink for Nearest<'_> {
     }
 }
 
+impl Cells for NearestCells<'_> {
+    #[inline(always)]
+    fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32) {
+        // A masked store would stall the next load of this cell.
+        let (cell, depth) = (cell % CELLS, covered.select(depth, F32::splat(f32::NEG_INFINITY)));
+        let stored = self.planes.depth[cell].float();
+        self.planes.depth[cell] = depth.max(stored).row();
+        let (mut wins, ties) = (depth.gt(stored), depth.eq(stored));
+        if ties.any() {
+            wins |= Mask::from_bits(settle_ties(
+                self.primitives,
+                self.calls,
+                &self.planes.ids[cell],
+                (ties & covered).bits(),
+                id,
+            ));
+        }
+        self.planes.ids[cell] = wins.select(I32::splat(id), self.planes.ids[cell].int()).row();
+        self.won[id::index(id)] |= wins.bits();
+    }
+}
+
 /// Of the tied lanes, those where `id` was submitted before the triangle that is there.
 #[cold]
-fn settle_ties(sources: &Sources, calls: &[Call], holders: &Row, ties: u16, id: i32) -> u16 {
+fn settle_ties(primitives: &Primitives, calls: &[Call], holders: &Row, ties: u16, id: i32) -> u16 {
     let order = |id: i32| {
-        let (instance, number) = sources.primitive(id::index(id));
+        let (instance, number) = primitives.instance_and_number(id::index(id));
         (id::slot(id), instance, calls[id::slot(id)].original_number(number))
     };
     let own = order(id);
@@ -111,24 +136,35 @@ pub struct Collect<'a> {
     pub skips_ties: bool,
 }
 
+struct CollectedCells<'a> {
+    stored: &'a Plane,
+    runs: &'a mut [Run],
+    depths: &'a mut [Row],
+    len: usize,
+    final_len: &'a mut usize,
+    skips_hidden: bool,
+    skips_ties: bool,
+}
+
 impl Sink for Collect<'_> {
     #[inline(always)]
-    fn reserve(&mut self, cells: usize) {
-        let coverage = &mut *self.coverage;
-        if coverage.runs.len() < coverage.len + cells {
-            coverage.runs.resize(coverage.len + cells, Run::default());
-            coverage.depths.resize(coverage.len + cells, Row::ZERO);
+    fn cells(&mut self, most: usize) -> impl Cells {
+        let Coverage { runs, depths, len } = &mut *self.coverage;
+        let room = *len + most;
+        if runs.len() < room {
+            runs.resize(room, Run::default());
+            depths.resize(room, Row::ZERO);
         }
-    }
-
-    #[inline(always)]
-    fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32) {
-        let stored = self.samples.planes.depth[cell % CELLS].float();
-        let hidden = (depth.lt(stored) & self.skips_hidden) | (depth.eq(stored) & self.skips_ties);
-        let (mask, coverage) = ((covered & !hidden).bits(), &mut *self.coverage);
-        let len = coverage.len;
-        (coverage.runs[len], coverage.depths[len]) = (Run { cell: cell as u16, mask, id }, depth.row());
-        coverage.len = len + usize::from(mask != 0);
+        let (stored, skips_hidden, skips_ties) = (&self.samples.planes.depth, self.skips_hidden, self.skips_ties);
+        CollectedCells {
+            stored,
+            runs: &mut runs[..room],
+            depths: &mut depths[..room],
+            len: *len,
+            final_len: len,
+            skips_hidden,
+            skips_ties,
+        }
     }
 
     #[inline(always)]
@@ -137,10 +173,31 @@ impl Sink for Collect<'_> {
     }
 }
 
+impl Cells for CollectedCells<'_> {
+    #[inline(always)]
+    fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32) {
+        let stored = self.stored[cell % CELLS].float();
+        let mask = match (self.skips_hidden, self.skips_ties) {
+            (true, true) => (covered & depth.gt(stored)).bits(),
+            (true, false) => (covered & depth.ge(stored)).bits(),
+            (false, _) => covered.bits(),
+        };
+        (self.runs[self.len], self.depths[self.len]) = (Run { cell: cell as u16, mask, id }, depth.row());
+        self.len += usize::from(mask != 0);
+    }
+}
+
+impl Drop for CollectedCells<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.final_len = self.len;
+    }
+}
+
 /// Removes the samples outside `rect`, which is in pixels from the tile's corner.
 #[inline(always)]
 pub fn scissor<B: Block>(context: &Context, rect: Rect, runs: &mut [Run]) {
-    let places = super::cells::Places::of(context.lattice);
+    let places = Places::of(context.lattice);
     for run in runs {
         let place = places.samples.int::<B>() + places.corners[run.cell()];
         let (x, y) = ((place & 0xffff) >> 3, place >> 19);

@@ -88,8 +88,8 @@ crate::shader!(
             self.surface.is_masked()
         }
 
-        fn lookups<'a, L: Lanes>(&'a self, (_, paint, ..): Self::Varyings<L>, lookups: &mut Lookups<'a, '_, L>) {
-            self.surface.look_up(1, &paint, lookups);
+        fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
+            self.surface.look_up(1, lookups);
         }
 
         fn discard<L: Lanes>(&self, (_, paint, ..): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {

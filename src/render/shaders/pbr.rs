@@ -52,8 +52,8 @@ crate::shader!(
             self.surface.is_masked()
         }
 
-        fn lookups<'a, L: Lanes>(&'a self, point: Point<L>, lookups: &mut Lookups<'a, '_, L>) {
-            self.surface.look_up(usize::MAX, &point.paint, lookups);
+        fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
+            self.surface.look_up(usize::MAX, lookups);
         }
 
         fn discard<L: Lanes>(&self, point: Point<L>, fragment: &Fragment<L>) -> Mask<L> {

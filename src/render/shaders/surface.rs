@@ -61,21 +61,9 @@ crate::shader!(
         }
 
         /// Lists the reads of the first `count` maps.
-        pub fn look_up<'a, L: Lanes>(&'a self, count: usize, paint: &Paint<L>, lookups: &mut Lookups<'a, '_, L>) {
-            let Some(first) = paint.uv else { return };
-            for map in self.maps.all.iter().take(if lookups.for_discard() { 1 } else { count }) {
-                // Selecting by lanes keeps the coordinates in registers, which choosing between references would not.
-                let mut uv = first;
-                if let Some(second) = paint.second_uv {
-                    uv = Mask::splat(map.uv == 1).select(second, uv);
-                }
-                if let Some(third) = paint.third_uv {
-                    uv = Mask::splat(map.uv == 2).select(third, uv);
-                }
-                if let Some(transform) = &map.transform {
-                    uv = uv.transformed(transform);
-                }
-                lookups.sample(&self.textures[map.texture], &map.sampler, uv);
+        pub fn look_up<'a>(&'a self, count: usize, lookups: &mut Lookups<'a>) {
+            for map in self.maps.all.iter().take(if lookups.for_discard() { count.min(1) } else { count }) {
+                lookups.sample_transformed(&self.textures[map.texture], map.sampler, map.uv, map.transform.as_ref());
             }
         }
 

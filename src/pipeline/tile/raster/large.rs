@@ -1,7 +1,7 @@
 //! Large triangles, one at a time: 16 groups are tested at once, then a group's 16 cells, then a cell's 16 samples.
 
 use super::super::cells::{CELLS, Places, STRIDE};
-use super::super::visibility::Sink;
+use super::super::visibility::{Cells, Sink};
 use super::{EIGHTH_SHIFT, Settings, depth_offset, square};
 use crate::pipeline::DepthBias;
 use crate::pipeline::geometry::SUBPIXEL_BITS;
@@ -100,7 +100,11 @@ impl DepthPlane {
         let across = ((z1 - z0) * (y2 - y0) - (z2 - z0) * (y1 - y0)) * inverse;
         let down = ((z2 - z0) * (x1 - x0) - (z1 - z0) * (x2 - x0)) * inverse;
         let slopes = [across, down].map(|slope| (slope * f64::from(1 << SUBPIXEL_BITS)) as f32);
-        let range = [depths[0].min(depths[1]).min(depths[2]), depths[0].max(depths[1]).max(depths[2])];
+        let range = {
+            // Depths are never negative or NaN, so their bits are in the same order.
+            let [a, b, c] = depths.map(|depth| depth.abs().to_bits());
+            [f32::from_bits(a.min(b).min(c)), f32::from_bits(a.max(b).max(c))]
+        };
         let mut plane = Self { slopes, constant: (z0 - across * x0 - down * y0) as f32, range };
         if bias != DepthBias::default() {
             let offset =
@@ -184,10 +188,10 @@ impl Walk {
             (edges[1].over(eighths) + edges[1].eighths) >> 3,
             (edges[2].over(eighths) + edges[2].eighths) >> 3,
         ];
-        sink.reserve(cells);
+        let (mut sink, origin) = (sink.cells(cells), settings.origin);
         for index in 0..cells.min(1024) {
             let (cell, values) = (self.cells.numbers[index] as usize % CELLS, self.cells.edges(index, to_sample));
-            let depth = plane.at(settings.origin.pixels(sample_places + places.corners[cell]));
+            let depth = plane.at(origin.pixels(sample_places + places.corners[cell]));
             sink.cover(cell, (values[0] | values[1] | values[2]).gt(-1), depth, id);
         }
     }

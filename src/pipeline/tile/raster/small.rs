@@ -4,7 +4,7 @@
 //! no branch that depends on a triangle's shape.
 
 use super::super::cells::{CELLS, Places, STRIDE};
-use super::super::visibility::Sink;
+use super::super::visibility::{Cells, Sink};
 use super::{EIGHTH_SHIFT, Settings, depth_offset};
 use crate::pipeline::DepthBias;
 use crate::pipeline::geometry::{BLOCKS, Lattice, SUBPIXEL_BITS, Triangles};
@@ -77,7 +77,7 @@ impl Batch {
 
         let scale = (1 << EIGHTH_SHIFT) as f32 / area.abs();
         let rises = [(turned.select(z[2], z[1]) - z[0]) * scale, (turned.select(z[1], z[2]) - z[0]) * scale];
-        let mut depth = z[0];
+        let mut depth = z[0] + (edges[1].dropped * rises[0] + edges[2].dropped * rises[1]);
         if settings.bias != DepthBias::default() {
             let across = (edges[1].a.to_f32() * rises[0] + edges[2].a.to_f32() * rises[1]) * 8.0;
             let down = (edges[1].b.to_f32() * rises[0] + edges[2].b.to_f32() * rises[1]) * 8.0;
@@ -142,7 +142,7 @@ impl Batch {
         if end < 16 * BLOCKS {
             jobs = &jobs[..jobs.partition_point(|&job| job < (end << 16) as i32)];
         }
-        sink.reserve(jobs.len());
+        let mut cells = sink.cells(jobs.len());
         let samples = places.samples.int::<B>();
         for &job in jobs {
             let (index, cell) = ((job >> 16) as usize % (16 * BLOCKS), job as usize % CELLS);
@@ -154,7 +154,7 @@ impl Batch {
             }
             let [depth, first, second] = self.depth.each_ref().map(|column| parts::<f32>(column)[index]);
             let depth = (edges[1].to_f32() * first + edges[2].to_f32() * second) + depth;
-            sink.cover(cell, (edges[0] | edges[1] | edges[2]).gt(-1), depth, parts(&self.ids)[index]);
+            cells.cover(cell, (edges[0] | edges[1] | edges[2]).gt(-1), depth, parts(&self.ids)[index]);
         }
         start + jobs.len()
     }
@@ -166,6 +166,8 @@ struct Edge<B: Block> {
     b: I32<B>,
     slopes: I32<B>,
     offset: I32<B>,
+    /// What the fill rule and the shift took from `offset`, which depth needs back.
+    dropped: F32<B>,
     /// All ones in the halves along which the function falls.
     falls: I32<B>,
 }
@@ -176,8 +178,10 @@ impl<B: Block> Edge<B> {
         let (a, b) = (from_y - to_y, to_x - from_x);
         // A left edge has a > 0, and a top edge has a = 0 and b > 0. The others get -1.
         let bias = ((a << 16) + b - 1) >> 31;
-        let offset = (bias - a * from_x - b * from_y) >> EIGHTH_SHIFT;
-        Self { a, b, slopes: I32::from_halves(a, b), offset, falls: I32::from_halves(a >> 31, b >> 31) }
+        let exact = -(a * from_x + b * from_y);
+        let offset = (exact + bias) >> EIGHTH_SHIFT;
+        let dropped = (exact - (offset << EIGHTH_SHIFT)).to_f32() * (1.0 / (1 << EIGHTH_SHIFT) as f32);
+        Self { a, b, slopes: I32::from_halves(a, b), offset, dropped, falls: I32::from_halves(a >> 31, b >> 31) }
     }
 
     /// The greatest value in the box from `near` to `far`.
