@@ -149,6 +149,7 @@ fn homogeneous_weights(screen: &Screen, corners: usize, positions: &[Positions],
                 [0, 1].map(|axis| clip[axis] * f64::from(screen.scale[axis]) + clip.w * f64::from(screen.centre[axis]));
             DVec3::new(x * f64::from(PIXELS_PER_SUBPIXEL), y * f64::from(PIXELS_PER_SUBPIXEL), clip.w)
         });
+        let [p, q, r] = if corners == 3 { widened([p, q, r]) } else { [p, q, r] };
         // A line's third corner lies infinitely far to its side, and has no weight.
         let (r, share) = if corners == 3 { (r, 1.0) } else { (p.cross(q).with_z(0.0), 0.0) };
         let [first, second, third] =
@@ -160,6 +161,21 @@ fn homogeneous_weights(screen: &Screen, corners: usize, positions: &[Positions],
         }
     }
     rows
+}
+
+/// Snapping moves a clipped triangle's outline, so a sample can lie many widths outside a sliver. Giving the sliver
+/// a least width keeps that sample's weights near their range.
+fn widened(mut corners: [DVec3; 3]) -> [DVec3; 3] {
+    const LEAST_WIDTH: f64 = 1.0 / 16.0;
+    let places = corners.map(|corner| corner.truncate() / corner.z);
+    let base = |apex: usize| places[(apex + 2) % 3] - places[(apex + 1) % 3];
+    let apex = (0..3).max_by(|&a, &b| base(a).length_squared().total_cmp(&base(b).length_squared())).unwrap_or(0);
+    let across = base(apex).perp().normalize_or_zero();
+    let width = across.dot(places[apex] - places[(apex + 1) % 3]);
+    if width.abs() < LEAST_WIDTH && corners.iter().all(|corner| corner.z > 0.0) {
+        corners[apex] += (across * (LEAST_WIDTH.copysign(width) - width) * corners[apex].z).extend(0.0);
+    }
+    corners
 }
 
 #[inline(always)]
