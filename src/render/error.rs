@@ -1,5 +1,6 @@
 //! Why a scene could not be drawn.
 
+use super::maps::UV_SETS;
 use crate::pipeline::PipelineError;
 use crate::scene::SceneError;
 use crate::texture::TextureError;
@@ -14,6 +15,18 @@ pub enum RenderError {
     /// A map could not become a texture.
     #[error(transparent)]
     Texture(#[from] TextureError),
+    /// A material's maps use more sets of texture coordinates than a shader can carry.
+    #[error(
+        "material {material} ({name:?}) uses {count} sets of texture coordinates, but at most {UV_SETS} can be drawn"
+    )]
+    #[allow(missing_docs, reason = "the message explains the fields")]
+    UvSets { material: usize, name: String, count: usize },
+    /// A pose does not fit the scene.
+    #[error("the pose belongs to another scene")]
+    ForeignPose,
+    /// An environment's picture has no pixels.
+    #[error("the environment has no pixels")]
+    EmptyEnvironment,
     /// The framebuffer or a setting is not usable.
     #[error(transparent)]
     Pipeline(#[from] PipelineError),

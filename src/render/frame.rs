@@ -1,9 +1,13 @@
-//! One frame of a prepared scene: a draw for each primitive of each batch.
+//! One frame of a prepared scene: its shadows, then one pass from the backdrop to the glass.
 
-use super::shaders::{Matte, Pbr};
+use super::edges::Pen;
+use super::lighting::{Lights, Surround};
+use super::opacity::SOLID;
+use super::shaders::{Backdrop, Case, Matte, Pbr, Role, Surface, is_layered};
+use super::shadows::{Ground, Shadow};
 use super::stage::Stage;
-use super::{Look, PreparedScene, RenderError, Shading};
-use crate::pipeline::{Blend, Framebuffer};
+use super::{Lighting, Look, PreparedScene, RenderError, Shading};
+use crate::pipeline::{Blend, DepthBias, Draw, Framebuffer, Pass};
 use crate::scene::AlphaMode;
 use crate::transform::Camera;
 
@@ -11,24 +15,106 @@ impl PreparedScene {
     /// Clears a framebuffer with one colour attachment, and draws the scene in it. Clip planes that the camera
     /// leaves unset are fitted to the scene.
     pub fn draw(&self, camera: &Camera, look: &Look, frame: &mut Framebuffer) -> Result<(), RenderError> {
+        self.prepare_for(look)?;
         let stage = Stage::new(self, camera, [frame.width(), frame.height()], look);
+        let (lights, up) = (Lights::new(&stage, look), look.unit_up());
+        let is_lit = matches!(look.shading, Shading::Pbr | Shading::Lambert);
+        let shadow = if look.shadows && is_lit { Shadow::cast(&stage, lights.key, frame.tuning)? } else { None };
+        let ground = if look.ground { Ground::new(&stage, lights.key_for_ground(up), up, frame.tuning)? } else { None };
+        let pen = Pen::new(look, stage.size);
+        let backdrop = match &lights.surround {
+            Surround::Picture(picture) if look.backdrop => Some(Backdrop { picture, view: &stage.view }),
+            _ => None,
+        };
+        let painter = Painter {
+            look,
+            lights: &lights,
+            shadow: shadow.as_ref(),
+            bias: pen.map_or(DepthBias::default(), Pen::solid_bias),
+            is_see_through: backdrop.is_none() && look.background.w < 1.0,
+        };
+
         let mut pass = frame.clear(look.background);
-        for blended in [false, true] {
-            for (surface, draw) in stage.surfaces() {
-                if blended != (surface.material.alpha_mode == AlphaMode::Blend) {
-                    continue;
-                }
-                let draw = if blended { draw.blend_sorted(Blend::ALPHA) } else { draw };
-                match look.shading {
-                    Shading::Normals => pass.draw(Matte { surface, shading: Shading::Normals }, draw)?,
-                    _ if surface.material.unlit || surface.primitive.normals.is_empty() => {
-                        pass.draw(Matte { surface, shading: Shading::Unlit }, draw)?
-                    }
-                    Shading::Pbr => pass.draw(Pbr { surface }, draw)?,
-                    shading => pass.draw(Matte { surface, shading }, draw)?,
-                }
+        if let Some(backdrop) = backdrop {
+            pass.draw(backdrop, Backdrop::draw())?;
+        }
+        if let Some(ground) = &ground {
+            ground.draw(&mut pass)?;
+        }
+        stage.surfaces().try_for_each(|(surface, draw)| painter.solid(surface, draw, &mut pass))?;
+        if let Some(pen) = pen {
+            for (surface, _) in stage.surfaces() {
+                pen.draw(surface, self.edge_list(surface.source), &mut pass)?;
             }
         }
+        stage.surfaces().try_for_each(|(surface, draw)| painter.layered(surface, draw, &mut pass))?;
         Ok(pass.finish()?)
+    }
+}
+
+/// Chooses each surface's shader and blending.
+struct Painter<'a> {
+    look: &'a Look,
+    lights: &'a Lights<'a>,
+    shadow: Option<&'a Shadow<'a>>,
+    bias: DepthBias,
+    /// Whether the background is.
+    is_see_through: bool,
+}
+
+impl<'a> Painter<'a> {
+    /// Draws as much of a surface as hides what lies behind it.
+    fn solid(&self, surface: Surface<'a>, draw: Draw<'a>, pass: &mut Pass<'a, '_>) -> Result<(), RenderError> {
+        match surface.alpha_mode {
+            _ if self.is_glass(&surface) => Ok(()),
+            AlphaMode::Blend if !surface.maps.alpha.is_often_solid(surface.material) => Ok(()),
+            // The blended draw of the same surface will fail the depth test there.
+            AlphaMode::Blend => {
+                self.paint(Surface { alpha_mode: AlphaMode::Mask(SOLID), ..surface }, Role::Whole, draw, pass)
+            }
+            _ => self.paint(surface, Role::Whole, draw, pass),
+        }
+    }
+
+    /// Draws the rest of it.
+    fn layered(&self, surface: Surface<'a>, draw: Draw<'a>, pass: &mut Pass<'a, '_>) -> Result<(), RenderError> {
+        if self.is_glass(&surface) {
+            for (role, blend) in Role::GLASS.into_iter().filter(|&(role, _)| role != Role::Tint || self.is_see_through)
+            {
+                self.paint(surface, role, draw.blend_sorted(blend), pass)?;
+            }
+        } else if surface.alpha_mode == AlphaMode::Blend && surface.material.base_color.w > 0.0 {
+            self.paint(surface, Role::Whole, draw.blend_sorted(Blend::ALPHA), pass)?;
+        }
+        Ok(())
+    }
+
+    fn is_glass(&self, surface: &Surface) -> bool {
+        self.look.shading == Shading::Pbr && surface.transmits()
+    }
+
+    fn paint(
+        &self,
+        surface: Surface<'a>,
+        mut role: Role,
+        draw: Draw<'a>,
+        pass: &mut Pass<'a, '_>,
+    ) -> Result<(), RenderError> {
+        let (lights, shadow, draw) = (self.lights, self.shadow, draw.depth_bias(self.bias));
+        let plain_headlight = self.look.lighting == Lighting::Headlight && shadow.is_none();
+        let shading =
+            if surface.is_lit() || self.look.shading == Shading::Normals { self.look.shading } else { Shading::Unlit };
+        match shading {
+            Shading::Pbr => {}
+            Shading::Lambert if !plain_headlight => role = Role::Lambert,
+            _ => return Ok(pass.draw(Matte { surface, shading }, draw)?),
+        }
+        let is_core = role == Role::Lambert || !is_layered(surface.material);
+        let case = match is_core && shadow.is_none() {
+            true if plain_headlight => Case::Headlight,
+            true if lights.lamps.is_empty() => Case::Surround,
+            _ => Case::General,
+        };
+        Ok(pass.draw(Pbr { surface, lights, shadow, role, case }, draw)?)
     }
 }

@@ -77,12 +77,21 @@ pub struct Look {
     pub color: Vec3,
     /// The side of a point, in pixels.
     pub point_size: f32,
+    /// The width of a model's lines, and the least width of edges, in pixels.
+    pub line_width: f32,
     /// Which lines are drawn over the solid.
     pub edges: Edges,
     /// Whether the strongest light casts shadows on the model.
     pub shadows: bool,
     /// Whether the model stands on a floor that shows only the shadow on it.
     pub ground: bool,
+}
+
+impl Look {
+    /// Y stands in for a direction that is zero or not finite.
+    pub(super) fn unit_up(&self) -> DVec3 {
+        self.up.normalize_or(DVec3::Y)
+    }
 }
 
 impl Default for Look {
@@ -97,6 +106,7 @@ impl Default for Look {
             backdrop: false,
             color: Vec3::splat(0.6),
             point_size: 1.0,
+            line_width: 1.0,
             edges: Edges::default(),
             shadows: false,
             ground: false,

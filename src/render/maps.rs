@@ -5,17 +5,15 @@
 
 use std::collections::HashMap;
 
-use glam::Affine2;
-use rayon::prelude::*;
+use glam::{Affine2, Vec3};
 
+use super::opacity::MapAlpha;
+use super::textures::{Recipe, Textures};
 use crate::scene::{AlphaMode, Map, Material, Scene};
-use crate::texture::{Channel, Encoding, Sampler, Texture, TextureError};
+use crate::texture::{Encoding, Sampler};
 
-/// The most UV sets that one material can use. Maps on further sets use the last of these.
+/// The most UV sets that one material can use.
 pub const UV_SETS: usize = 3;
-
-/// For each of a texture's channels: the image, its channel and their encoding.
-type Recipe = [(usize, usize, Encoding); 4];
 
 /// A texture and the way it lies on a surface.
 #[derive(Clone, Copy, Debug)]
@@ -56,26 +54,56 @@ pub struct Maps {
     pub occlusion: Option<usize>,
     /// Of occlusion, roughness and metalness.
     pub sources: [Source; 3],
+    /// Specular and its colour; transmission; the sheen's colour and roughness; the coat, its roughness and normal.
+    pub layers: [Option<usize>; 8],
+    pub alpha: MapAlpha,
 }
 
-/// Plans every material's maps, then makes each distinct texture once.
-pub fn prepare(scene: &Scene) -> Result<(Vec<Maps>, Vec<Texture>), TextureError> {
-    let mut planner = Planner { scene, recipes: Vec::new(), known: HashMap::new() };
-    let maps = scene.materials.iter().map(|material| planner.plan(material)).collect();
-    let textures = planner.recipes.par_iter().map(|recipe| {
-        Texture::from_channels(recipe.map(|(image, channel, encoding)| Channel {
-            image: &scene.images[image],
-            channel,
-            encoding,
-        }))
-    });
-    Ok((maps, textures.collect::<Result<_, _>>()?))
+impl Maps {
+    #[inline(always)]
+    pub fn has_coat_normal(&self) -> bool {
+        matches!(self.layers, [.., Some(_)])
+    }
+}
+
+/// Plans every material's maps, so that each distinct texture is made once.
+pub fn plan(scene: &Scene) -> (Vec<Maps>, Textures) {
+    let mut planner = Planner { scene, recipes: Vec::new(), known: HashMap::new(), alphas: HashMap::new() };
+    let maps = scene.materials.iter().map(|material| planner.plan(&without_idle_maps(material))).collect();
+    (maps, Textures::new(planner.recipes))
+}
+
+/// The material less the maps that have no effect.
+fn without_idle_maps(material: &Material) -> Material {
+    let mut material = material.clone();
+    if material.unlit {
+        return Material {
+            base_color_map: material.base_color_map,
+            alpha_mode: material.alpha_mode,
+            ..Material::default()
+        };
+    }
+    let (has_sheen, has_coat) = (material.sheen_color != Vec3::ZERO, material.clearcoat > 0.0);
+    for (map, matters) in [
+        (&mut material.emissive_map, material.emissive != Vec3::ZERO),
+        (&mut material.occlusion_map, material.occlusion_strength != 0.0),
+        (&mut material.transmission_map, material.transmission > 0.0),
+        (&mut material.sheen_color_map, has_sheen),
+        (&mut material.sheen_roughness_map, has_sheen),
+        (&mut material.clearcoat_map, has_coat),
+        (&mut material.clearcoat_roughness_map, has_coat),
+        (&mut material.clearcoat_normal_map, has_coat),
+    ] {
+        *map = map.filter(|_| matters);
+    }
+    material
 }
 
 struct Planner<'a> {
     scene: &'a Scene,
     recipes: Vec<Recipe>,
     known: HashMap<Recipe, usize>,
+    alphas: HashMap<usize, MapAlpha>,
 }
 
 impl Planner<'_> {
@@ -124,29 +152,41 @@ impl Planner<'_> {
             }
         }
         [maps.base, maps.normal, maps.emissive, maps.packed, maps.occlusion] =
-            [colors[0].1, colors[1].1, colors[2].1, packed, occlusion].map(|planned| {
-                planned.map(|(map, recipe)| {
-                    maps.all.push(self.bind(&map, recipe, &mut maps.uv_sets));
-                    maps.all.len() - 1
-                })
-            });
+            [colors[0].1, colors[1].1, colors[2].1, packed, occlusion]
+                .map(|planned| planned.map(|(map, recipe)| self.bind(&map, recipe, &mut maps)));
+        let (linear, srgb) = (Encoding::Linear, Encoding::Srgb);
+        maps.layers = [
+            (material.specular_map, linear),
+            (material.specular_color_map, srgb),
+            (material.transmission_map, linear),
+            (material.sheen_color_map, srgb),
+            (material.sheen_roughness_map, linear),
+            (material.clearcoat_map, linear),
+            (material.clearcoat_roughness_map, linear),
+            (material.clearcoat_normal_map, linear),
+        ]
+        .map(|(map, encoding)| map.map(|map| self.bind(&map, whole(map, encoding).1, &mut maps)));
+        if let Some(map) = material.base_color_map.filter(|_| material.alpha_mode != AlphaMode::Opaque) {
+            maps.alpha = *self.alphas.entry(map.image).or_insert_with(|| MapAlpha::new(&self.scene.images[map.image]));
+        }
         maps
     }
 
-    fn bind(&mut self, map: &Map, recipe: Recipe, uv_sets: &mut Vec<usize>) -> BoundMap {
+    fn bind(&mut self, map: &Map, recipe: Recipe, Maps { uv_sets, all, .. }: &mut Maps) -> usize {
         let texture = *self.known.entry(recipe).or_insert_with(|| {
             self.recipes.push(recipe);
             self.recipes.len() - 1
         });
-        if !uv_sets.contains(&map.uv_set) && uv_sets.len() < UV_SETS {
+        let uv = uv_sets.iter().position(|&set| set == map.uv_set).unwrap_or_else(|| {
             uv_sets.push(map.uv_set);
-        }
-        let uv = uv_sets.iter().position(|&set| set == map.uv_set).unwrap_or(UV_SETS - 1);
-        BoundMap {
+            uv_sets.len() - 1
+        });
+        all.push(BoundMap {
             texture,
             sampler: map.sampler,
             uv,
             transform: Some(map.uv_transform).filter(|&transform| transform != Affine2::IDENTITY),
-        }
+        });
+        all.len() - 1
     }
 }

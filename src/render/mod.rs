@@ -3,16 +3,22 @@
 //! The shaders here are ordinary ones on the public [`pipeline`](crate::pipeline). Everything is drawn relative to
 //! the camera, so models far from the origin keep their shape.
 
+mod apart;
+mod edges;
 mod environment;
 mod error;
 mod frame;
+mod lighting;
 mod look;
 mod maps;
+mod opacity;
 mod prepared;
 mod renderer;
 mod shaders;
+mod shadows;
 mod shot;
 mod stage;
+mod textures;
 
 pub use environment::Environment;
 pub use error::RenderError;

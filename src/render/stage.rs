@@ -22,6 +22,7 @@ pub struct Stage<'a> {
     white: Material,
     no_maps: Maps,
     point_size: f32,
+    line_width: f32,
 }
 
 impl<'a> Stage<'a> {
@@ -38,6 +39,7 @@ impl<'a> Stage<'a> {
             white: Material::default(),
             no_maps: Maps::default(),
             point_size: look.point_size,
+            line_width: look.line_width,
         }
     }
 
@@ -53,14 +55,16 @@ impl<'a> Stage<'a> {
     ) -> impl Iterator<Item = (Surface<'s>, Draw<'s>)> {
         let scene = self.scene;
         scene.batches.iter().flat_map(move |batch| {
-            scene.draws(batch).map(move |(primitive, draw)| {
+            scene.draws(batch).enumerate().map(move |(index, (primitive, draw))| {
                 let (material, maps) = match primitive.material {
                     Some(index) => (&scene.scene().materials[index], &scene.maps[index]),
                     None => (if primitive.colors.is_empty() { &self.plain } else { &self.white }, &self.no_maps),
                 };
                 let surface = Surface {
                     primitive,
+                    source: [batch.mesh, index],
                     material,
+                    alpha_mode: maps.alpha.mode(material, scene.meshes[batch.mesh].least_alphas[index]),
                     maps,
                     textures: &scene.textures,
                     clip_from_local: &clip_from_local[batch.instances.clone()],
@@ -71,7 +75,8 @@ impl<'a> Stage<'a> {
                 let draw = draw
                     .cull(if material.double_sided { Cull::None } else { Cull::Back })
                     .front(if batch.mirrored { Winding::Clockwise } else { Winding::CounterClockwise })
-                    .point_size(self.point_size);
+                    .point_size(self.point_size)
+                    .line_width(self.line_width);
                 (surface, draw)
             })
         })

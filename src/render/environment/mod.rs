@@ -1,18 +1,105 @@
 //! Light from a picture of the surroundings.
+//!
+//! The picture is blurred once for each of a few roughnesses, and the results are the mip levels of one texture.
 
+mod panorama;
+mod prefilter;
+
+use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3};
 use image::Rgba32FImage;
 
 use super::RenderError;
+use crate::simd::{F32, Lanes, Vec2x, Vec3x};
+use crate::texture::{Sampler, Texture, Wrap};
+use panorama::Panorama;
 
-/// A picture of the surroundings, ready to light a scene. Clones share it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Environment(Arc<Rgba32FImage>);
+/// The width of the level that mirrors reflect.
+const WIDTH: usize = 1024;
+/// The level for roughness 1, whose blur is also that of diffuse light.
+const LAST_LEVEL: usize = 5;
+const WIDEST_BACKDROP: usize = 4096;
+const SAMPLER: Sampler = Sampler { wrap: [Wrap::Repeat, Wrap::Clamp], ..Sampler::TRILINEAR };
+
+/// A picture of the surroundings, ready to light a scene. Clones share it, and only clones are equal.
+#[derive(Clone, Debug)]
+pub struct Environment(Arc<Filtered>);
+
+#[derive(Debug)]
+struct Filtered {
+    levels: Texture,
+    /// For a picture with more detail than the first level.
+    backdrop: Option<Texture>,
+    key: Key,
+}
+
+/// The brightest part of an environment, as a distant light.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Key {
+    pub toward: DVec3,
+    /// What a white surface that faces it returns.
+    pub color: Vec3,
+}
 
 impl Environment {
-    /// Prepares an equirectangular picture in linear light.
+    /// Prepares an equirectangular picture in linear light, on the current rayon pool.
+    ///
+    /// With Y up, its middle lies toward +X, and +Z is a quarter of its width to the right. Alpha is ignored, and
+    /// values that are negative or not numbers count as 0.
     pub fn new(picture: &Rgba32FImage) -> Result<Self, RenderError> {
-        Ok(Self(Arc::new(picture.clone())))
+        if picture.width() == 0 || picture.height() == 0 {
+            return Err(RenderError::EmptyEnvironment);
+        }
+        let mut sharp = vec![Panorama::from_picture(picture, WIDTH)];
+        for level in 1..=LAST_LEVEL {
+            sharp.push(sharp[level - 1].halved());
+        }
+        let blurred: Vec<_> = (1..=LAST_LEVEL).map(|level| prefilter::blurred_level(&sharp, level)).collect();
+        let levels: Vec<_> = sharp[..1].iter().chain(&blurred).collect();
+        let backdrop_width = (picture.width() as usize).min(WIDEST_BACKDROP) & !1;
+        let backdrop = (backdrop_width > WIDTH).then(|| texture(&[&Panorama::from_picture(picture, backdrop_width)]));
+        let key = prefilter::key(levels[prefilter::COARSEST_SOURCE], &sharp[prefilter::COARSEST_SOURCE]);
+        Ok(Self(Arc::new(Filtered { levels: texture(&levels)?, backdrop: backdrop.transpose()?, key })))
+    }
+
+    pub(super) fn key(&self) -> Key {
+        self.0.key
     }
 }
+
+impl PartialEq for Environment {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+fn texture(levels: &[&Panorama]) -> Result<Texture, RenderError> {
+    let values: Vec<_> = levels.iter().map(|level| level.texels.as_flattened()).collect();
+    Ok(Texture::from_levels(levels[0].width as u32, levels[0].height() as u32, &values)?)
+}
+
+/// The roughness that a level is blurred for: the inverse of the curve in [`Environment::blurred`].
+fn roughness_of(level: usize) -> f64 {
+    1.0 - (1.0 - level as f64 / LAST_LEVEL as f64).sqrt()
+}
+
+crate::shader!(
+    impl Environment {
+        /// The light from around a direction, blurred for a roughness.
+        pub(super) fn blurred<L: Lanes>(&self, direction: Vec3x<L>, roughness: F32<L>) -> Vec3x<L> {
+            let level = roughness * (2.0 - roughness) * LAST_LEVEL as f32;
+            self.0.levels.sample_level(&SAMPLER, place(direction), level).xyz()
+        }
+
+        /// The picture itself.
+        pub(super) fn sharp<L: Lanes>(&self, direction: Vec3x<L>) -> Vec3x<L> {
+            self.0.backdrop.as_ref().unwrap_or(&self.0.levels).sample_level(&SAMPLER, place(direction), 0.0).xyz()
+        }
+    }
+
+    fn place<L: Lanes>(Vec3x { x, y, z }: Vec3x<L>) -> Vec2x<L> {
+        Vec2x::new(z.atan2(x) * (1.0 / TAU) + 0.5, (x * x + z * z).sqrt().atan2(y) * (1.0 / PI))
+    }
+);

@@ -89,7 +89,7 @@ crate::shader!(
         }
 
         fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
-            self.surface.look_up(1, lookups);
+            self.surface.look_up(true, lookups);
         }
 
         fn discard<L: Lanes>(&self, (_, paint, ..): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {

@@ -307,6 +307,7 @@ fn adapted(look: &Look, format: Format, factor: u32) -> Cow<'_, Look> {
     if factor > 1 {
         let look = look.to_mut();
         look.point_size = (look.point_size * factor as f32).min(State::WIDEST);
+        look.line_width = (look.line_width * factor as f32).min(State::WIDEST);
     }
     look
 }

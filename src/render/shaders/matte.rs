@@ -3,13 +3,12 @@
 use glam::Mat4;
 
 use super::surface::{Paint, Surface};
-use super::tone::tone_map;
-use super::{AMBIENT, DIRECT};
 use crate::pipeline::{Fragment, Lookups, Shader, Vertex};
 use crate::render::Shading;
+use crate::render::lighting::{AMBIENT, DIRECT};
 use crate::simd::{Lanes, Mask, Vec3x, Vec4x};
 
-/// Unlit, Lambert, or normals as colours.
+/// Unlit, Lambert under the headlight, or normals as colours.
 pub struct Matte<'a> {
     pub surface: Surface<'a>,
     pub shading: Shading,
@@ -40,7 +39,7 @@ crate::shader!(
         }
 
         fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
-            self.surface.look_up(self.surface.maps.base.iter().len(), lookups);
+            self.surface.look_up(true, lookups);
         }
 
         fn discard<L: Lanes>(&self, (_, paint): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
@@ -56,7 +55,7 @@ crate::shader!(
                 return surface.output(normal.normalize() * 0.5 + 0.5, base);
             }
             let lit = (normal.dot(surface.view.light * DIRECT) / normal.length()).max(0.0);
-            surface.output(tone_map(surface.view.tone_map, base.xyz() * (lit + AMBIENT)), base)
+            surface.output(surface.view.tone.apply(base.xyz() * (lit + AMBIENT)), base)
         }
     }
 );

@@ -1,16 +1,20 @@
 //! The built-in shaders.
 
+mod backdrop;
+mod brdf;
+mod glass;
+mod layers;
 mod matte;
 mod pbr;
+mod substance;
 mod surface;
 mod tone;
 mod view;
 
+pub use backdrop::Backdrop;
+pub use glass::Role;
+pub use layers::is_layered;
 pub use matte::Matte;
-pub use pbr::Pbr;
+pub use pbr::{Case, Pbr};
 pub use surface::{Paint, Surface};
 pub use view::View;
-
-/// The headlight's shares of ambient and of direct light.
-const AMBIENT: f32 = 0.2;
-const DIRECT: f32 = 0.8;

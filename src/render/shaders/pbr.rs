@@ -1,33 +1,54 @@
-//! glTF's metallic-roughness material.
+//! glTF's material model under any lighting, and Lambert's where [`Matte`](super::Matte) will not do.
 
-use glam::{Mat4, Vec3};
+use glam::Mat4;
 
-use super::surface::{Paint, Surface};
-use super::tone::tone_map;
-use super::{AMBIENT, DIRECT};
-use crate::pipeline::{Fragment, Lookups, Shader, Vertex};
-use crate::render::maps::{Source, UV_SETS};
+use super::brdf::{Albedo, Angles, DIELECTRIC_REFLECTANCE, fifth_power};
+use super::glass::Role;
+use super::layers::Layers;
+use super::substance::{Point, Substance};
+use super::surface::Surface;
+use crate::pipeline::{Fragment, FragmentDepth, Lookups, Shader, Vertex};
+use crate::render::apart::apart;
+use crate::render::lighting::{AMBIENT, DIRECT, Lights, Surround};
+use crate::render::shadows::Shadow;
 use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen};
-
-/// Below this, a point light's highlight would be too small to sample.
-const LEAST_ALPHA: f32 = 0.002;
-const DIELECTRIC_REFLECTANCE: Vec3 = Vec3::splat(0.04);
 
 pub struct Pbr<'a> {
     pub surface: Surface<'a>,
+    pub lights: &'a Lights<'a>,
+    pub shadow: Option<&'a Shadow<'a>>,
+    pub role: Role,
+    pub case: Case,
 }
 
-crate::varyings!(
-    pub struct Point<L: Lanes> {
-        normal: Vec3x<L>,
-        tangent: Option<Vec4x<L>>,
-        paint: Paint<L>,
-    }
-);
+/// The two common cases take short ways, which spend no time or registers on the rest.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Case {
+    /// The core material under the headlight, with no shadow.
+    Headlight,
+    /// The core material in the studio or an environment, with no shadow.
+    Surround,
+    General,
+}
+
+/// Where a fragment lies.
+struct Place<L: Lanes> {
+    /// From the eye. It is worked out only if a lamp or a shadow needs it.
+    offset: Vec3x<L>,
+    /// The share of the key light that reaches it.
+    key: F32<L>,
+}
+
+/// The shares of the light from all around that a base scatters, reflects and lets through.
+struct Response<L: Lanes> {
+    scattered: Vec3x<L>,
+    reflected: Vec3x<L>,
+    passing: Vec3x<L>,
+}
 
 crate::shader!(
     impl Shader for Pbr<'_> {
-        type Varyings<L: Lanes> = Point<L>;
+        type Varyings<L: Lanes> = (Point<L>, Option<FragmentDepth<L>>);
         type Output<L: Lanes> = Vec4x<L>;
 
         fn clip_from_local(&self, instance: usize) -> Option<Mat4> {
@@ -38,14 +59,12 @@ crate::shader!(
             self.surface.position(vertex)
         }
 
-        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Point<L> {
-            let (surface, mut tangent) = (&self.surface, None);
-            if surface.maps.normal.is_some() && !surface.primitive.tangents.is_empty() {
-                let local = vertex.get(&surface.primitive.tangents);
-                let along = vertex.instance_field(surface.instances, |instance| &instance.tangent_matrix) * local.xyz();
-                tangent = Some(along.extend(if surface.mirrored { -local.w } else { local.w }));
-            }
-            Point { normal: surface.normal(vertex), tangent, paint: surface.paint(vertex, UV_SETS) }
+        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L> {
+            let needs_depth = self.needs_offset() && self.surface.view.is_orthographic();
+            (
+                self.surface.point(vertex, self.is_lambert()),
+                if needs_depth { Some(FragmentDepth::default()) } else { None },
+            )
         }
 
         fn may_discard(&self) -> bool {
@@ -53,61 +72,157 @@ crate::shader!(
         }
 
         fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
-            self.surface.look_up(usize::MAX, lookups);
+            self.surface.look_up(self.is_lambert(), lookups);
         }
 
-        fn discard<L: Lanes>(&self, point: Point<L>, fragment: &Fragment<L>) -> Mask<L> {
+        fn discard<L: Lanes>(&self, (point, _): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
             self.surface.masked_out(&point.paint, fragment)
         }
 
-        fn fragment<L: Lanes>(&self, point: Point<L>, fragment: &Fragment<L>) -> Vec4x<L> {
-            let (surface, paint) = (&self.surface, &point.paint);
-            let (material, maps) = (surface.material, surface.maps);
-            let (base, bump, glow) = (surface.sample(&maps.base, fragment), surface.sample(&maps.normal, fragment), surface.sample(&maps.emissive, fragment));
-            let (packed, own) = (surface.sample(&maps.packed, fragment), surface.sample(&maps.occlusion, fragment));
-            let spare = [base.w, bump.w, glow.w];
-            let occlusion = 1.0 + material.occlusion_strength * (pick(maps.sources[0], spare, packed.x, own.x) - 1.0);
-            let roughness = material.roughness * pick(maps.sources[1], spare, packed.y, own.y);
-            let metallic = material.metallic * pick(maps.sources[2], spare, packed.z, own.z);
-            let base = surface.base_color(base, paint);
+        fn fragment<L: Lanes>(&self, (point, depth): Self::Varyings<L>, fragment: &Fragment<L>) -> Vec4x<L> {
+            let (surface, tone) = (&self.surface, self.surface.view.tone);
+            let (light, base) = if self.is_lambert() {
+                let base = surface.base_color(surface.sample(&surface.maps.base, fragment), &point.paint);
+                let normal = surface.facing(point.normal.normalize(), fragment);
+                (base.xyz() * self.falling(normal, &self.place(normal, depth, fragment)), base)
+            } else {
+                let (substance, to_eye) = (surface.substance(&point, fragment), surface.view.to_eye(fragment.position()));
+                let light = match self.case {
+                    Case::Headlight => self.under_headlight(&substance, to_eye),
+                    Case::Surround => {
+                        let (layers, seen) = (Layers::none(), substance.seen(to_eye));
+                        let response = Response::new(&substance, &layers, seen);
+                        self.surrounded(&substance, &layers, &response, to_eye, 1.0.wide()) + substance.emission
+                    }
+                    Case::General => {
+                        // Copies, so that only this case keeps its values in memory.
+                        let (substance, point, to_eye, depth) = (substance, point, to_eye, depth);
+                        let (light, passing) = apart!(L, self.general(&substance, &point, depth, to_eye, fragment));
+                        if self.role != Role::Whole {
+                            let cover = surface.output(light, substance.base).w;
+                            return apart!(L, self.role.output(tone, light, passing, cover));
+                        }
+                        light
+                    }
+                };
+                (light, substance.base)
+            };
+            surface.output(tone.apply(light), base)
+        }
+    }
 
-            let mut normal = point.normal.normalize();
-            if let Some(tangent) = point.tangent {
-                let (along, bump) = (tangent.xyz().normalize(), bump.xyz() * 2.0 - 1.0);
-                let across = normal.cross(along) * (tangent.w * (bump.y * material.normal_scale));
-                normal = (along * (bump.x * material.normal_scale) + across + normal * bump.z).normalize();
+    impl Pbr<'_> {
+        fn is_lambert(&self) -> bool {
+            self.role == Role::Lambert
+        }
+
+        fn needs_offset(&self) -> bool {
+            self.case == Case::General && self.role.is_lit() && (self.shadow.is_some() || !self.lights.lamps.is_empty())
+        }
+
+        /// The normal is the vertices', without bumps.
+        fn place<L: Lanes>(&self, normal: Vec3x<L>, depth: Option<FragmentDepth<L>>, fragment: &Fragment<L>) -> Place<L> {
+            if !self.needs_offset() {
+                return Place { offset: 0.0.wide(), key: 1.0.wide() };
             }
-            let (normal, to_eye) = (surface.facing(normal, fragment), surface.view.to_eye(fragment.position()));
-            let reflected = reflect(base.xyz(), metallic, roughness, normal, to_eye, surface.view.light.wide());
-            let color = reflected * DIRECT + base.xyz() * (AMBIENT * occlusion) + glow.xyz() * material.emissive;
-            surface.output(tone_map(surface.view.tone_map, color), base)
+            apart!(L, {
+                let offset = self.surface.view.offset(fragment, depth);
+                Place { offset, key: if let Some(shadow) = self.shadow { shadow.reaching(offset, normal) } else { 1.0.wide() } }
+            })
+        }
+
+        fn under_headlight<L: Lanes>(&self, substance: &Substance<L>, to_eye: Vec3x<L>) -> Vec3x<L> {
+            let (base, angles) =
+                (substance.base.xyz(), Angles::new(substance.normal, to_eye, self.surface.view.light.wide()));
+            let fresnel = Widen::<Vec3x<L>>::wide(DIELECTRIC_REFLECTANCE)
+                .lerp(base, substance.metallic)
+                .lerp(1.0, fifth_power(angles.grazing));
+            let reflected = base * (1.0 - fresnel) * ((1.0 - substance.metallic) * angles.lit)
+                + fresnel * angles.ggx(substance.roughness);
+            reflected * DIRECT + base * (AMBIENT * substance.occlusion) + substance.emission
+        }
+
+        /// What a white matte surface returns.
+        fn falling<L: Lanes>(&self, normal: Vec3x<L>, place: &Place<L>) -> Vec3x<L> {
+            let (mut sum, mut reaching) = (self.lights.surround.diffuse(normal, place.key), place.key);
+            for lamp in &self.lights.lamps {
+                let (to_light, color) = lamp.arriving(place.offset);
+                sum += color * (normal.dot(to_light).max(0.0) * reaching);
+                reaching = 1.0.wide();
+            }
+            sum
+        }
+
+        /// The light that leaves any material, and the share of what lies behind that passes through it.
+        fn general<L: Lanes>(&self, substance: &Substance<L>, point: &Point<L>, depth: Option<FragmentDepth<L>>, to_eye: Vec3x<L>, fragment: &Fragment<L>) -> (Vec3x<L>, Vec3x<L>) {
+            let seen = substance.seen(to_eye);
+            let layers = apart!(L, Layers::new(&self.surface, point, fragment, to_eye, seen));
+            let response = apart!(L, Response::new(substance, &layers, seen));
+            let mut sum = substance.emission * layers.uncoated;
+            if !self.role.is_lit() {
+                return (sum, response.passing);
+            }
+            let place = self.place(self.surface.facing(point.normal.normalize(), fragment), depth, fragment);
+            sum += if let Surround::Ambient(share) = self.lights.surround {
+                substance.base.xyz() * ((1.0 - layers.transmission * (1.0 - substance.metallic)) * substance.occlusion * share)
+            } else {
+                apart!(L, self.surrounded(substance, &layers, &response, to_eye, place.key))
+            };
+            let mut reaching = place.key;
+            for lamp in &self.lights.lamps {
+                let (to_light, color) = lamp.arriving(place.offset);
+                sum += apart!(L, layered_brdf(substance, &layers, to_eye, to_light)) * color * reaching;
+                reaching = 1.0.wide();
+            }
+            (sum, response.passing)
+        }
+
+        /// The light that leaves a material of that which comes from all around.
+        fn surrounded<L: Lanes>(&self, substance: &Substance<L>, layers: &Layers<L>, response: &Response<L>, to_eye: Vec3x<L>, key: F32<L>) -> Vec3x<L> {
+            let (surround, normal) = (&self.lights.surround, substance.normal);
+            let mut sum = response.scattered * surround.diffuse(normal, key);
+            sum += response.reflected * surround.reflected(normal, to_eye, substance.roughness, key);
+            if let Some(coat) = &layers.coat {
+                sum += surround.reflected(coat.normal, to_eye, coat.roughness, key) * coat.weight;
+            }
+            sum * substance.occlusion
         }
     }
 
-    fn pick<L: Lanes>(source: Source, [base, normal, emissive]: [F32<L>; 3], packed: F32<L>, own: F32<L>) -> F32<L> {
-        match source {
-            Source::One => 1.0.wide(),
-            Source::BaseAlpha => base,
-            Source::NormalAlpha => normal,
-            Source::EmissiveAlpha => emissive,
-            Source::Packed => packed,
-            Source::Own => own,
+    impl<L: Lanes> Response<L> {
+        fn new(substance: &Substance<L>, layers: &Layers<L>, seen: F32<L>) -> Self {
+            let (albedo, base) = (Albedo::new(seen, substance.roughness), substance.base.xyz());
+            let dielectric = albedo.reflected(layers.reflectance) * layers.specular;
+            let entering = base * ((1.0 - substance.metallic) * (1.0 - dielectric.max_element()) * layers.open);
+            let mut scattered = entering * (1.0 - layers.transmission);
+            if let Some(sheen) = &layers.sheen {
+                scattered += sheen.color * (sheen.albedo * layers.uncoated);
+            }
+            let reflected = dielectric.lerp(albedo.reflected(base), substance.metallic) * layers.open;
+            Self { scattered, reflected, passing: entering * layers.transmission }
         }
     }
 
-    /// The BRDF of glTF 2.0's appendix B, times π and the cosine at the light.
-    fn reflect<L: Lanes>(base: Vec3x<L>, metallic: F32<L>, roughness: F32<L>, normal: Vec3x<L>, to_eye: Vec3x<L>, to_light: Vec3x<L>) -> Vec3x<L> {
-        let (at_light, at_eye, between) = (normal.dot(to_light), normal.dot(to_eye), to_eye.dot(to_light));
-        // The half vector is never built: its cosines follow from these three.
-        let inverse_length = 1.0 / (2.0 + 2.0 * between).max(1e-12).sqrt();
-        let (at_half, grazing) = (((at_light + at_eye) * inverse_length).saturate(), 1.0 - (1.0 + between) * inverse_length);
-        let alpha = (roughness * roughness).max(LEAST_ALPHA);
-        let (alpha2, lit, seen) = (alpha * alpha, at_light.max(0.0), at_eye.abs());
-        let spread = at_half * at_half * (alpha2 - 1.0) + 1.0;
-        let shadowing = (lit + alpha2.lerp(1.0, lit * lit).sqrt()) * (seen + alpha2.lerp(1.0, seen * seen).sqrt());
-        let specular = alpha2 / (spread * spread * shadowing);
-        let squared = grazing * grazing;
-        let fresnel = Vec3x::splat(DIELECTRIC_REFLECTANCE).lerp(base, metallic).lerp(1.0, squared * squared * grazing);
-        base * (1.0 - fresnel) * ((1.0 - metallic) * lit) + fresnel * (specular * lit)
+    /// The whole material's BRDF, times π and the cosine at the light.
+    fn layered_brdf<L: Lanes>(
+        substance: &Substance<L>,
+        layers: &Layers<L>,
+        to_eye: Vec3x<L>,
+        to_light: Vec3x<L>,
+    ) -> Vec3x<L> {
+        let (base, metallic) = (substance.base.xyz(), substance.metallic);
+        let angles = Angles::new(substance.normal, to_eye, to_light);
+        let weight = fifth_power(angles.grazing);
+        let (dielectric, metal) = (layers.reflectance.lerp(1.0, weight) * layers.specular, base.lerp(1.0, weight));
+        let entering = 1.0 - Widen::<Vec3x<L>>::wide(dielectric.max_element()).lerp(metal, metallic);
+        let diffuse = base * entering * ((1.0 - metallic) * (1.0 - layers.transmission) * angles.lit);
+        let mut sum = (diffuse + dielectric.lerp(metal, metallic) * angles.ggx(substance.roughness)) * layers.open;
+        if let Some(sheen) = &layers.sheen {
+            sum += sheen.color * (apart!(L, angles.sheen(sheen.roughness)) * layers.uncoated);
+        }
+        if let Some(coat) = &layers.coat {
+            sum += Angles::new(coat.normal, to_eye, to_light).ggx(coat.roughness) * coat.weight;
+        }
+        sum
     }
 );

@@ -6,21 +6,38 @@ use super::View;
 use crate::pipeline::{Fragment, Lookups, Vertex};
 use crate::render::maps::Maps;
 use crate::render::prepared::Instance;
+use crate::render::textures::Textures;
 use crate::scene::{AlphaMode, Material, Primitive};
 use crate::simd::{Lanes, Mask, Vec3x, Vec4x, Widen};
-use crate::texture::{Texture, Uv};
+use crate::texture::Uv;
 
 /// One primitive of one batch.
 #[derive(Clone, Copy)]
 pub struct Surface<'a> {
     pub primitive: &'a Primitive,
+    /// Its mesh's number, and its own within the mesh.
+    pub source: [usize; 2],
     pub material: &'a Material,
+    /// The material's, or a cheaper one that draws the same.
+    pub alpha_mode: AlphaMode,
     pub maps: &'a Maps,
-    pub textures: &'a [Texture],
+    pub textures: &'a Textures,
     pub clip_from_local: &'a [Mat4],
     pub(in crate::render) instances: &'a [Instance],
     pub mirrored: bool,
     pub view: &'a View,
+}
+
+impl Surface<'_> {
+    pub fn is_lit(&self) -> bool {
+        !self.material.unlit && !self.primitive.normals.is_empty()
+    }
+
+    /// Whether light passes through it, other than by its alpha. None passes through metal.
+    pub fn transmits(&self) -> bool {
+        let is_metal = self.material.metallic >= 1.0 && self.material.metallic_roughness_map.is_none();
+        self.is_lit() && self.material.transmission > 0.0 && !is_metal
+    }
 }
 
 crate::varyings!(
@@ -60,10 +77,12 @@ crate::shader!(
             Some(Uv::new(if let Some(values) = values { vertex.get(values) } else { 0.0.wide() }))
         }
 
-        /// Lists the reads of the first `count` maps.
-        pub fn look_up<'a>(&'a self, count: usize, lookups: &mut Lookups<'a>) {
-            for map in self.maps.all.iter().take(if lookups.for_discard() { count.min(1) } else { count }) {
-                lookups.sample_transformed(&self.textures[map.texture], map.sampler, map.uv, map.transform.as_ref());
+        /// Lists the reads of the maps.
+        pub fn look_up<'a>(&'a self, only_base: bool, lookups: &mut Lookups<'a>) {
+            let count = if only_base || lookups.for_discard() { self.maps.base.iter().len() } else { usize::MAX };
+            for map in self.maps.all.iter().take(count) {
+                let texture = self.textures.get(map.texture).expect("a frame makes its textures first");
+                lookups.sample_transformed(texture, map.sampler, map.uv, map.transform.as_ref());
             }
         }
 
@@ -80,15 +99,15 @@ crate::shader!(
 
         /// A shader's output, from its colour and the base colour's alpha.
         pub fn output<L: Lanes>(&self, color: Vec3x<L>, base: Vec4x<L>) -> Vec4x<L> {
-            color.extend(if self.material.alpha_mode == AlphaMode::Blend { base.w } else { 1.0.wide() })
+            color.extend(if self.alpha_mode == AlphaMode::Blend { base.w } else { 1.0.wide() })
         }
 
         pub fn is_masked(&self) -> bool {
-            matches!(self.material.alpha_mode, AlphaMode::Mask(_))
+            matches!(self.alpha_mode, AlphaMode::Mask(_))
         }
 
         pub fn masked_out<L: Lanes>(&self, paint: &Paint<L>, fragment: &Fragment<L>) -> Mask<L> {
-            let AlphaMode::Mask(cutoff) = self.material.alpha_mode else { return false.wide() };
+            let AlphaMode::Mask(cutoff) = self.alpha_mode else { return false.wide() };
             self.base_color(self.sample(&self.maps.base, fragment), paint).w.lt(cutoff)
         }
 

@@ -1,26 +1,50 @@
 //! What every shader of a frame knows about the camera and the look.
 
-use glam::{DVec2, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
-use crate::render::{Look, ToneMap};
+use super::tone::Tone;
+use crate::pipeline::{Fragment, FragmentDepth};
+use crate::render::Look;
 use crate::simd::{Lanes, Vec2x, Vec3x};
 use crate::transform::{Camera, Viewport};
 
 pub struct View {
     /// The unit direction toward the headlight.
     pub light: Vec3,
-    /// The direction toward the eye at the frame's corner, and its change for each pixel across and down.
-    to_eye: [Vec3; 3],
-    pub tone_map: ToneMap,
+    pub tone: Tone,
+    /// Toward the eye, and one unit long along the camera's axis.
+    to_eye: Ramp,
+    /// In an orthographic view: the far plane, as offsets from the eye, and the way from there to the near one.
+    slab: Option<(Ramp, Vec3)>,
 }
+
+/// A vector at the frame's corner, and its change for each pixel across and down.
+#[derive(Clone, Copy)]
+struct Ramp([Vec3; 3]);
 
 impl View {
     pub fn new(camera: &Camera, [width, height]: [u32; 2], look: &Look) -> Self {
         let (camera, viewport) = (camera.translated(-camera.eye()), Viewport::new(width, height));
-        let [corner, across, down] = [DVec2::ZERO, DVec2::X, DVec2::Y]
-            .map(|pixel| camera.point_at(pixel, 1.0, viewport) - camera.point_at(pixel, 2.0, viewport));
-        let to_eye = [corner, across - corner, down - corner].map(|vector| vector.as_vec3());
-        Self { light: -camera.forward().as_vec3(), to_eye, tone_map: look.tone_map }
+        let (near, far) = camera.clip_planes();
+        let slab =
+            || (Ramp::new(|pixel| camera.point_at(pixel, far, viewport)), (camera.forward() * (near - far)).as_vec3());
+        Self {
+            light: -camera.forward().as_vec3(),
+            tone: Tone { curve: look.tone_map, exposure: look.exposure },
+            to_eye: Ramp::new(|pixel| camera.point_at(pixel, 1.0, viewport) - camera.point_at(pixel, 2.0, viewport)),
+            slab: camera.projection().is_orthographic().then(slab),
+        }
+    }
+
+    pub fn is_orthographic(&self) -> bool {
+        self.slab.is_some()
+    }
+}
+
+impl Ramp {
+    fn new(value: impl Fn(DVec2) -> DVec3) -> Self {
+        let [corner, across, down] = [DVec2::ZERO, DVec2::X, DVec2::Y].map(value);
+        Self([corner, across - corner, down - corner].map(|vector| vector.as_vec3()))
     }
 }
 
@@ -28,7 +52,21 @@ crate::shader!(
     impl View {
         /// The unit direction toward the eye from whatever shows at a place in the frame.
         pub fn to_eye<L: Lanes>(&self, pixel: Vec2x<L>) -> Vec3x<L> {
-            (Vec3x::splat(self.to_eye[1]) * pixel.x + Vec3x::splat(self.to_eye[2]) * pixel.y + self.to_eye[0]).normalize()
+            self.to_eye.at(pixel).normalize()
+        }
+
+        /// A fragment's offset from the eye. An orthographic view needs its depth.
+        pub fn offset<L: Lanes>(&self, fragment: &Fragment<L>, depth: Option<FragmentDepth<L>>) -> Vec3x<L> {
+            match (&self.slab, depth) {
+                (Some((far, to_near)), Some(depth)) => far.at(fragment.position()) + Vec3x::splat(*to_near) * depth.0,
+                _ => self.to_eye.at(fragment.position()) * -fragment.w(),
+            }
+        }
+    }
+
+    impl Ramp {
+        fn at<L: Lanes>(&self, pixel: Vec2x<L>) -> Vec3x<L> {
+            Vec3x::splat(self.0[1]) * pixel.x + Vec3x::splat(self.0[2]) * pixel.y + self.0[0]
         }
     }
 );

@@ -85,6 +85,7 @@ impl Shot {
     pub fn from_prepared(prepared: PreparedScene, settings: &Settings) -> Result<Self, ShotError> {
         let rough_bounds = prepared.bounds;
         let (timeline, aim, look) = plan(prepared.scene(), rough_bounds, settings)?;
+        prepared.prepare_for(&look)?;
         let mut shot = Self { prepared, rough_bounds, look, timeline, aim, moment: None };
         shot.seek(0)?;
         Ok(shot)

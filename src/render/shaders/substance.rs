@@ -1,0 +1,85 @@
+//! glTF's metallic-roughness material at a fragment, from its factors and maps.
+
+use super::surface::{Paint, Surface};
+use crate::pipeline::{Fragment, Vertex};
+use crate::render::maps::{Source, UV_SETS};
+use crate::simd::{F32, Lanes, Vec3x, Vec4x, Widen};
+
+crate::varyings!(
+    pub struct Point<L: Lanes> {
+        pub normal: Vec3x<L>,
+        tangent: Option<Vec4x<L>>,
+        pub paint: Paint<L>,
+    }
+);
+
+#[derive(Clone, Copy)]
+pub struct Substance<L: Lanes> {
+    pub base: Vec4x<L>,
+    pub metallic: F32<L>,
+    pub roughness: F32<L>,
+    pub occlusion: F32<L>,
+    pub emission: Vec3x<L>,
+    /// Unit, and on the side that is seen.
+    pub normal: Vec3x<L>,
+}
+
+crate::shader!(
+    impl Surface<'_> {
+        /// With `matte`, it has only what the base colour and the plain normal need.
+        pub fn point<L: Lanes>(&self, vertex: &Vertex<L>, matte: bool) -> Point<L> {
+            let mut tangent = None;
+            if !matte && (self.maps.normal.is_some() || self.maps.has_coat_normal()) && !self.primitive.tangents.is_empty() {
+                let local = vertex.get(&self.primitive.tangents);
+                let along = vertex.instance_field(self.instances, |instance| &instance.tangent_matrix) * local.xyz();
+                tangent = Some(along.extend(if self.mirrored { -local.w } else { local.w }));
+            }
+            Point { normal: self.normal(vertex), tangent, paint: self.paint(vertex, if matte { 1 } else { UV_SETS }) }
+        }
+
+        pub fn substance<L: Lanes>(&self, point: &Point<L>, fragment: &Fragment<L>) -> Substance<L> {
+            let (material, maps, paint) = (self.material, self.maps, &point.paint);
+            let (base, bump, glow) = (self.sample(&maps.base, fragment), self.sample(&maps.normal, fragment), self.sample(&maps.emissive, fragment));
+            let (packed, own) = (self.sample(&maps.packed, fragment), self.sample(&maps.occlusion, fragment));
+            let spare = [base.w, bump.w, glow.w];
+            let bump = if maps.normal.is_some() { Some(bump.xyz()) } else { None };
+            Substance {
+                occlusion: 1.0 + material.occlusion_strength * (pick(maps.sources[0], spare, packed.x, own.x) - 1.0),
+                roughness: material.roughness.clamp(0.0, 1.0) * pick(maps.sources[1], spare, packed.y, own.y),
+                metallic: material.metallic.clamp(0.0, 1.0) * pick(maps.sources[2], spare, packed.z, own.z),
+                base: self.base_color(base, paint),
+                emission: glow.xyz() * material.emissive,
+                normal: self.facing(point.bumped(bump, material.normal_scale), fragment),
+            }
+        }
+    }
+
+    impl<L: Lanes> Substance<L> {
+        /// The cosine between the normal and the direction to the eye.
+        pub fn seen(&self, to_eye: Vec3x<L>) -> F32<L> {
+            self.normal.dot(to_eye).abs().min(1.0)
+        }
+    }
+
+    impl<L: Lanes> Point<L> {
+        /// The unit normal, bent by a normal map's value.
+        pub fn bumped(&self, mapped: Option<Vec3x<L>>, scale: f32) -> Vec3x<L> {
+            let normal = self.normal.normalize();
+            let (Some(tangent), Some(mapped)) = (self.tangent, mapped) else { return normal };
+            let (along, bump) = (tangent.xyz().normalize(), mapped * 2.0 - 1.0);
+            let across = normal.cross(along) * (tangent.w * (bump.y * scale));
+            (along * (bump.x * scale) + across + normal * bump.z).normalize()
+        }
+    }
+
+    fn pick<L: Lanes>(source: Source, [base, normal, emissive]: [F32<L>; 3], packed: F32<L>, own: F32<L>) -> F32<L> {
+        match source {
+            Source::One => 1.0.wide(),
+            Source::BaseAlpha => base,
+            Source::NormalAlpha => normal,
+            Source::EmissiveAlpha => emissive,
+            Source::Packed => packed,
+            Source::Own => own,
+        }
+    }
+);

@@ -1,0 +1,163 @@
+//! A floor that shows only shade: the key light's shadow, which softens with the blocker's height, and the
+//! darkening where the model comes close.
+
+use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, Vec2};
+use rayon::prelude::*;
+
+use super::blur::{ONE, blur};
+use super::cast::DepthMaps;
+use crate::pipeline::{Blend, Cull, DepthTest, Draw, Fragment, Pass, Shader, Topology, Tuning, Vertex};
+use crate::render::RenderError;
+use crate::render::lighting::Key;
+use crate::render::stage::Stage;
+use crate::simd::{Lanes, Vec2x, Vec4x};
+use crate::texture::{DepthTexture, Sampler, Wrap};
+
+const SIDE: usize = 512;
+/// Successive blurs, in texels, and the standard deviation that they have reached after each.
+const RADII: [usize; 5] = [1, 3, 6, 11, 20];
+const SPREADS: [f32; 5] = [1.2, 3.1, 6.1, 11.2, 20.1];
+/// Texels at each side that only blur can reach.
+const BORDER: usize = 84;
+/// The spread of the key's shadow, and of the darkening, for each unit of a blocker's height.
+const KEY_SOFTNESS: f32 = 0.09;
+const CONTACT_SOFTNESS: f32 = 0.25;
+const KEY_OPACITY: f32 = 0.3;
+const CONTACT_OPACITY: f32 = 0.65;
+/// A lower light is raised until shadows are at most this many times as long as the model is high.
+const LONGEST_SHADOW: f64 = 2.0;
+const CORNERS: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
+
+pub struct Ground {
+    shade: DepthTexture,
+    clip_from_uv: Mat4,
+}
+
+impl Ground {
+    /// `None` if the scene has no extent.
+    pub fn new(stage: &Stage, key: Key, up: DVec3, tuning: Tuning) -> Result<Option<Self>, RenderError> {
+        let (Some((centre, radius)), Some(bounds)) = (stage.scene.sphere(), stage.scene.bounds) else {
+            return Ok(None);
+        };
+        let toward = match key {
+            Key::Toward(toward) => toward,
+            Key::At(position) => (position - centre).normalize_or(up),
+        };
+        // Seen from above, `x` and `y` turn clockwise, as a texture's coordinates do.
+        let (y, x) = up.any_orthonormal_pair();
+        let reach = |axis: DVec3| axis.abs().dot(bounds.max - bounds.min) / 2.0;
+        let depth = centre.dot(up) - stage.scene.lowest(up);
+        let height = (depth + reach(up)).max(radius / 64.0);
+        let drift =
+            (DVec2::new(toward.dot(x), toward.dot(y)) / -toward.dot(up).max(1e-6)).clamp_length_max(LONGEST_SHADOW);
+        let half_sides = DVec2::new(reach(x), reach(y)) + drift.abs() * (height / 2.0);
+        let half = half_sides.max_element().max(radius / 2.0) * SIDE as f64 / (SIDE - 2 * BORDER) as f64;
+        let origin = centre - up * depth + (x * drift.x + y * drift.y) * (height / 2.0);
+
+        // Each point goes to where its shadow falls, and the lowest is the nearest.
+        let view = |drift: DVec2| {
+            let (across, down) = ((x + up * drift.x) / half, (y + up * drift.y) / -half);
+            let nearness = (up * (-NEARNESS_SPAN as f64 / height)).extend(FLOOR_NEARNESS.into());
+            DMat4::from_cols(across.extend(0.0), down.extend(0.0), nearness, DVec4::W).transpose()
+        };
+        let maps = DepthMaps::draw(stage, SIDE as u32, origin, &[view(drift), view(DVec2::ZERO)], tuning)?;
+        let (slanted, upright) = maps.texels().split_at(SIDE * SIDE);
+        let texels_high = (height / half) as f32 * (SIDE / 2) as f32;
+        let (mut shade, contact) = rayon::join(|| key_shadow(slanted, texels_high), || contact(upright, texels_high));
+        for (shade, contact) in shade.iter_mut().zip(contact) {
+            *shade = 1.0 - (1.0 - *shade * KEY_OPACITY) * (1.0 - contact as f32 * (CONTACT_OPACITY / ONE as f32));
+        }
+
+        // The floor is behind all of the model, so it needs no depth test, and can have clip planes of its own.
+        let (distance, camera) = (stage.camera.distance_to(origin), stage.camera);
+        let camera = camera
+            .with_clip_planes(None, None)
+            .unwrap_or(camera)
+            .fit_depth(distance - 2.0 * half, distance + 2.0 * half);
+        let corner = origin - (x + y) * half - camera.eye();
+        let offset_from_uv = DMat4::from_cols(
+            (x * 2.0 * half).extend(0.0),
+            (y * 2.0 * half).extend(0.0),
+            DVec4::ZERO,
+            corner.extend(1.0),
+        );
+        let clip_from_offset = camera.translated(-camera.eye()).clip_from_world(stage.size[0], stage.size[1]);
+        let shade = DepthTexture::new(SIDE as u32, SIDE as u32, &shade)?;
+        Ok(Some(Self { shade, clip_from_uv: (clip_from_offset * offset_from_uv).as_mat4() }))
+    }
+
+    /// It must come before the model.
+    pub fn draw<'a>(&'a self, pass: &mut Pass<'a, '_>) -> Result<(), RenderError> {
+        let square = Draw::new(Topology::TriangleStrip, CORNERS.len()).cull(Cull::Front);
+        Ok(pass.draw(self, square.depth_test(DepthTest::Always).depth_write(false).blend(Blend::PREMULTIPLIED))?)
+    }
+}
+
+/// The depth at the floor, and its fall to the model's top. Both ends stay clear of the clip planes.
+const FLOOR_NEARNESS: f32 = 0.9;
+const NEARNESS_SPAN: f32 = 0.8;
+
+/// The height of a texel's lowest blocker, as a share of the model's.
+fn blocker(texel: u32) -> Option<f32> {
+    (texel != 0).then(|| ((FLOOR_NEARNESS - f32::from_bits(texel)) * (1.0 / NEARNESS_SPAN)).clamp(0.0, 1.0))
+}
+
+/// A grid after each of the blurs.
+fn blurs(texels: &[u32], value: impl Fn(f32) -> f32) -> [Vec<u32>; RADII.len()] {
+    let mut grid: Vec<_> =
+        texels.iter().map(|&texel| (blocker(texel).map_or(0.0, &value) * ONE as f32) as u32).collect();
+    let mut spare = Vec::new();
+    RADII.map(|radius| {
+        blur(&mut grid, SIDE, radius, &mut spare);
+        grid.clone()
+    })
+}
+
+/// Picks, for each texel, the blur that suits the mean height of the blockers around it.
+fn key_shadow(texels: &[u32], texels_high: f32) -> Vec<f32> {
+    let (covers, heights) = rayon::join(|| blurs(texels, |_| 1.0), || blurs(texels, |height| height));
+    let shade = |texel: usize| {
+        let [cover, height] = [&covers, &heights].map(|grids| grids.iter().map(|grid| grid[texel]).sum::<u32>());
+        if cover == 0 {
+            return 0.0;
+        }
+        let spread = height as f32 / cover as f32 * texels_high * KEY_SOFTNESS;
+        let level = SPREADS[1..RADII.len() - 1].partition_point(|&reached| reached < spread);
+        let share = ((spread - SPREADS[level]) / (SPREADS[level + 1] - SPREADS[level])).clamp(0.0, 1.0);
+        (covers[level][texel] as f32 * (1.0 - share) + covers[level + 1][texel] as f32 * share) / ONE as f32
+    };
+    (0..texels.len()).into_par_iter().with_min_len(1 << 14).map(shade).collect()
+}
+
+/// The mean over the blurs of the blockers that are low enough for each. Wider ones pass through the narrower.
+fn contact(texels: &[u32], texels_high: f32) -> Vec<u32> {
+    let (mut grid, mut spare) = (vec![0; texels.len()], Vec::new());
+    for (radius, spread) in RADII.into_iter().zip(SPREADS).rev() {
+        let fade = texels_high * CONTACT_SOFTNESS / (2.0 * spread);
+        for (sum, &texel) in grid.iter_mut().zip(texels) {
+            *sum +=
+                (blocker(texel).map_or(0.0, |height| 1.0 - height * fade) * (ONE / RADII.len() as u32) as f32) as u32;
+        }
+        blur(&mut grid, SIDE, radius, &mut spare);
+    }
+    grid
+}
+
+crate::shader!(
+    impl Shader for Ground {
+        type Varyings<L: Lanes> = Vec2x<L>;
+        type Output<L: Lanes> = Vec4x<L>;
+
+        fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec4x<L> {
+            self.clip_from_uv * vertex.get(&CORNERS).extend(0.0).extend(1.0)
+        }
+
+        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec2x<L> {
+            vertex.get(&CORNERS)
+        }
+
+        fn fragment<L: Lanes>(&self, at: Vec2x<L>, _: &Fragment<L>) -> Vec4x<L> {
+            Vec4x::new(0.0, 0.0, 0.0, self.shade.sample(&Sampler::BILINEAR.wrapping(Wrap::Clamp), at))
+        }
+    }
+);
