@@ -24,7 +24,6 @@ pub enum Paint {
 pub struct Call<'a> {
     pub program: Box<dyn Program + 'a>,
     pub topology: Topology,
-    /// In the clusters' order, if there are clusters.
     pub indices: Option<&'a [u32]>,
     pub clusters: Option<&'a Clusters>,
     pub vertices: u32,
@@ -91,8 +90,8 @@ impl<'a> Call<'a> {
         let clusters = draw.clusters.filter(|_| reorders);
         Ok(Self {
             program,
-            topology: clusters.map_or(draw.topology, Clusters::topology),
-            indices: clusters.map_or(draw.indices, |clusters| Some(clusters.indices())),
+            topology: draw.topology,
+            indices: draw.indices,
             clusters,
             vertices: draw.count as u32,
             primitives,
@@ -149,8 +148,14 @@ impl<'a> Call<'a> {
         self.state.depth_bias != DepthBias::default()
     }
 
+    /// If primitives are numbered in their clusters' order, each one's place in the draw.
+    #[inline(always)]
+    pub fn reordering(&self) -> Option<&'a [u32]> {
+        self.clusters.and_then(Clusters::original_numbers)
+    }
+
     /// The place in submission order of the primitive that is stored as `number`.
     pub fn original_number(&self, number: u32) -> u32 {
-        self.clusters.map_or(number, |clusters| clusters.original_number(number))
+        self.reordering().map_or(number, |original_numbers| original_numbers[number as usize])
     }
 }

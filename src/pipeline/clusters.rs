@@ -10,6 +10,8 @@ use crate::simd::levels::Baseline;
 use crate::simd::{Row, prefetch};
 
 pub(super) const CLUSTER_SIZE: usize = 64;
+/// The points in a run that is kept whole.
+const RUN: usize = 16;
 /// Smaller sorts stay on one thread.
 const PARALLEL_SORT: usize = 1 << 13;
 
@@ -34,7 +36,7 @@ pub(super) struct Bounds {
 #[derive(Clone, Debug)]
 pub struct Clusters {
     corners: usize,
-    indices: Vec<u32>,
+    /// For each primitive in the clusters' order, its place in the draw.
     original_numbers: Vec<u32>,
     /// One for each 16 clusters, like the bounds.
     sharing: Vec<Sharing>,
@@ -53,47 +55,31 @@ impl Clusters {
         {
             return Err(PipelineError::IndexOutOfRange { index, len: positions.len() });
         }
-        let mut order: Vec<(Vec3, u32)> = (listed.par_chunks(corners).with_min_len(PARALLEL_SORT).enumerate())
-            .map(|(number, vertices)| (vertices.iter().map(|&vertex| positions[vertex as usize]).sum(), number as u32))
-            .collect();
-        split(&mut order);
-        let original_numbers: Vec<u32> = order.into_iter().map(|(_, number)| number).collect();
-        let mut indices = vec![0; listed.len()];
-        (indices.par_chunks_mut(corners).zip(&original_numbers).with_min_len(PARALLEL_SORT))
-            .for_each(|(vertices, &number)| vertices.copy_from_slice(&listed[number as usize * corners..][..corners]));
-
-        let bounds: Vec<Bounds> = (indices.par_chunks(16 * CLUSTER_SIZE * corners).with_min_len(4))
-            .map(|block| measure_block(block, corners, positions))
-            .collect();
+        let original_numbers = order_by_place(&listed, corners, positions);
+        let (bounds, sharing): (Vec<Bounds>, Vec<Sharing>) =
+            (original_numbers.par_chunks(16 * CLUSTER_SIZE).with_min_len(4))
+                .map(|numbers| {
+                    let vertices = numbers.iter().flat_map(|&number| &listed[number as usize * corners..][..corners]);
+                    let block: Vec<u32> = vertices.copied().collect();
+                    (measure_block(&block, corners, positions), Sharing::new(&block, corners))
+                })
+                .unzip();
         let reach = Vec3::from_array([0, 1, 2].map(|axis| {
             let lanes =
                 bounds.iter().flat_map(|block| block.centre[axis].floats().iter().zip(block.half_size[axis].floats()));
             lanes.map(|(centre, half)| centre.abs() + half).fold(0.0, f32::max)
         }));
         let has_cones = bounds.iter().flat_map(|block| block.thinness.floats()).any(|thinness| thinness.is_finite());
-        let sharing = indices
-            .par_chunks(16 * CLUSTER_SIZE * corners)
-            .with_min_len(4)
-            .map(|block| Sharing::new(block, corners))
-            .collect();
-        Ok(Self { corners, indices, original_numbers, sharing, bounds, reach, has_cones })
+        Ok(Self { corners, original_numbers, sharing, bounds, reach, has_cones })
     }
 
     pub(super) fn check(&self, topology: Topology, primitives: u32) -> Result<(), PipelineError> {
-        let (clustered, drawn) = (self.indices.len(), primitives as usize * topology.corners());
+        let (clustered, drawn) = (self.original_numbers.len() * self.corners, primitives as usize * topology.corners());
         if clustered == drawn && self.corners == topology.corners() {
             Ok(())
         } else {
             Err(PipelineError::ClusterMismatch { clustered, drawn })
         }
-    }
-
-    pub(super) fn topology(&self) -> Topology {
-        [Topology::Points, Topology::Lines, Topology::Triangles][self.corners - 1]
-    }
-
-    pub(super) fn indices(&self) -> &[u32] {
-        &self.indices
     }
 
     /// A cluster's distinct vertices and the way its triangles use them, if it has enough of them to gain by it.
@@ -115,8 +101,8 @@ impl Clusters {
                 corners.iter().for_each(|block| prefetch(&block[2]));
             }
             None => {
-                let first = self.indices.as_ptr().wrapping_add(cluster * CLUSTER_SIZE * self.corners);
-                (0..=CLUSTER_SIZE / 16 * self.corners).for_each(|line| prefetch(first.wrapping_add(16 * line)));
+                let first = self.original_numbers.as_ptr().wrapping_add(cluster * CLUSTER_SIZE);
+                (0..=CLUSTER_SIZE / 16).for_each(|line| prefetch(first.wrapping_add(16 * line)));
             }
         }
     }
@@ -127,8 +113,10 @@ impl Clusters {
         &self.sharing[cluster / 16].spread[cluster % 16]
     }
 
-    pub(super) fn original_number(&self, number: u32) -> u32 {
-        self.original_numbers[number as usize]
+    /// `None` if the order is the draw's own.
+    #[inline(always)]
+    pub(super) fn original_numbers(&self) -> Option<&[u32]> {
+        (self.original_numbers.len() > CLUSTER_SIZE).then_some(&self.original_numbers)
     }
 }
 
@@ -199,22 +187,52 @@ fn list_vertices<'a>(draw: &Draw<'a>) -> Result<std::borrow::Cow<'a, [u32]>, Pip
     Ok(listed.into())
 }
 
-/// Halves the primitives across their longest side, again and again, always at a cluster's boundary.
-fn split(primitives: &mut [(Vec3, u32)]) {
-    if primitives.len() <= CLUSTER_SIZE {
+/// The primitives' numbers, ordered so that each cluster's lie close together.
+fn order_by_place(listed: &[u32], corners: usize, positions: &[Vec3]) -> Vec<u32> {
+    // Points share no vertices, so memory is their cost. Runs that the file has side by side stay whole.
+    let run =
+        if corners == 1 && listed.len() > CLUSTER_SIZE && runs_are_short(listed, RUN, positions) { RUN } else { 1 };
+    let mut runs: Vec<(Vec3, u32)> = (listed.par_chunks_exact(run * corners).with_min_len(PARALLEL_SORT).enumerate())
+        .map(|(number, vertices)| {
+            (vertices.iter().map(|&vertex| positions[vertex as usize]).sum(), (number * run) as u32)
+        })
+        .collect();
+    split(&mut runs, CLUSTER_SIZE / run);
+    let (rest, mut numbers) =
+        ((runs.len() * run) as u32..(listed.len() / corners) as u32, Vec::with_capacity(listed.len() / corners));
+    numbers.extend(runs.into_iter().flat_map(|(_, first)| first..first + run as u32).chain(rest));
+    numbers
+}
+
+/// Whether most runs of `run` vertices span a small part of the whole, judging by some of them.
+fn runs_are_short(listed: &[u32], run: usize, positions: &[Vec3]) -> bool {
+    let some = || listed.chunks_exact(run).step_by(listed.len().div_ceil(256 * run) | 1);
+    let length =
+        |vertices: &mut dyn Iterator<Item = &u32>| extent(vertices.map(|&vertex| positions[vertex as usize])).length();
+    let whole = length(&mut some().flatten());
+    4 * some().filter(|run| length(&mut run.iter()) > whole / 24.0).count() < some().count()
+}
+
+fn extent(points: impl Iterator<Item = Vec3>) -> Vec3 {
+    let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)));
+    high - low
+}
+
+/// Halves the runs across their longest side, again and again, always at a cluster's boundary.
+fn split(runs: &mut [(Vec3, u32)], per_cluster: usize) {
+    if runs.len() <= per_cluster {
         // The file's own order is likely to be the vertices' order in memory.
-        return primitives.sort_unstable_by_key(|&(_, number)| number);
+        return runs.sort_unstable_by_key(|&(_, number)| number);
     }
-    let some = primitives.iter().step_by(primitives.len().div_ceil(256) | 1);
-    let (low, high) = some.fold((Vec3::MAX, Vec3::MIN), |(low, high), &(at, _)| (low.min(at), high.max(at)));
-    let (axis, middle) = ((high - low).max_position(), primitives.len().div_ceil(2 * CLUSTER_SIZE) * CLUSTER_SIZE);
-    primitives.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-    let (first, second) = primitives.split_at_mut(middle);
+    let axis = extent(runs.iter().step_by(runs.len().div_ceil(256) | 1).map(|run| run.0)).max_position();
+    let middle = runs.len().div_ceil(2 * per_cluster) * per_cluster;
+    runs.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+    let (first, second) = runs.split_at_mut(middle);
     if middle > PARALLEL_SORT {
-        rayon::join(|| split(first), || split(second));
+        rayon::join(|| split(first, per_cluster), || split(second, per_cluster));
     } else {
-        split(first);
-        split(second);
+        split(first, per_cluster);
+        split(second, per_cluster);
     }
 }
 

@@ -125,9 +125,6 @@ struct Grids<'a> {
 
 /// Large tiles repeat less geometry; small ones keep more in cache and share out better. No bit depends on the choice.
 fn choose_tiling(size: [u32; 2], lattice: Lattice, calls: &[Call], threads: usize) -> Tiling {
-    if let Ok(shift) = std::env::var("TILE") {
-        return Tiling::new(size, lattice, shift.parse().unwrap());
-    }
     let blends = calls.iter().any(|call| matches!(call.paint, Paint::Now | Paint::Sorted));
     let largest = if blends { Tiling::LARGEST_SHIFT - 1 } else { Tiling::LARGEST_SHIFT };
     let mut choices = (Tiling::SMALLEST_SHIFT..=largest).rev().map(|shift| Tiling::new(size, lattice, shift));

@@ -126,42 +126,68 @@ impl<'a, L: Lanes> Gather<'a, L> {
     }
 }
 
-/// Several blocks' records, for finding all their places before reading any.
-pub struct GatherList<'a, const N: usize> {
-    table: &'a [u32],
-    span: usize,
-    last_start: u32,
+/// Several blocks' word indices, for finding all their places before reading any.
+#[derive(Default)]
+pub struct IndexList<const N: usize> {
     indices: ArrayVec<Row, N>,
+    /// No index is greater.
+    most: u32,
 }
 
-impl<'a, const N: usize> GatherList<'a, N> {
+impl<const N: usize> IndexList<N> {
+    /// Empties the list, for records of `span` words in `table`.
     #[inline(always)]
-    pub fn new(table: &'a [u32], span: usize) -> Self {
-        Self { table, span, last_start: last_start(table.len(), span), indices: ArrayVec::new() }
+    pub fn start(&mut self, table: &[u32], span: usize) {
+        self.indices.clear();
+        self.most = last_start(table.len(), span);
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.indices.len()
     }
 
     /// Adds blocks, as [`Gather::new`] takes them.
     #[inline(always)]
     pub fn push<L: Lanes>(&mut self, index: I32<L>) {
-        let rows = index.min_unsigned(self.last_start).to_rows();
+        let rows = index.min_unsigned(self.most).to_rows();
         self.indices.try_extend_from_slice(parts(&rows)).expect("there is room for every block");
     }
 
-    /// Asks for the records of every other lane of a block.
+    /// Asks for the records of a quarter of a block's lanes, or of half. They are spread over a 4×4 square, and take a
+    /// record's first line and its last in turn.
     #[inline(always)]
-    pub fn prefetch(&self, block: usize) {
-        if let Some(index) = self.indices.get(block).map(Indices::new) {
-            // A chequer of a 4×4 square, with each record's first line and its last in turn.
-            for (lane, offset) in [(0, 0), (2, 0), (5, 0), (7, 8), (8, 0), (10, 8), (13, 8), (15, 8)] {
-                prefetch(self.table.as_ptr().wrapping_add(index.get(lane) + offset));
-            }
+    pub fn prefetch(&self, table: &[u32], block: usize, half: bool) {
+        let index = Indices::new(&self.indices[block]);
+        let ask = |lanes: [(usize, usize); 4]| {
+            lanes.into_iter().for_each(|(lane, word)| prefetch(table.as_ptr().wrapping_add(index.get(lane) + word)))
+        };
+        ask([(0, 0), (7, 0), (9, 11), (15, 11)]);
+        if half {
+            ask([(2, 0), (5, 11), (10, 0), (12, 11)]);
         }
     }
 
+    /// The records in a table like the one that the list was started for.
+    #[inline(always)]
+    pub fn within<'a>(&'a self, table: &'a [u32], span: usize) -> GatherList<'a> {
+        assert!(self.most <= last_start(table.len(), span), "the indices are for a larger table");
+        GatherList { table, span, indices: &self.indices }
+    }
+}
+
+/// Records of `span` words, all of which lie within the table.
+pub struct GatherList<'a> {
+    table: &'a [u32],
+    span: usize,
+    indices: &'a [Row],
+}
+
+impl GatherList<'_> {
     /// [`Gather::quad`] for the blocks from `block` on.
     #[inline(always)]
     pub fn quad<L: Lanes>(&self, block: usize, offset: usize) -> [I32<L>; 4] {
-        // SAFETY: `push` kept `index + span` within the table.
+        // SAFETY: `within` checked that `index + span` lies within the table.
         unsafe { quad_within(self.table, self.span, &self.indices[block..][..L::BLOCKS], offset) }
     }
 
@@ -169,7 +195,7 @@ impl<'a, const N: usize> GatherList<'a, N> {
     #[inline(always)]
     pub fn even_quads<L: Lanes>(&self, block: usize) -> [[I32<L>; 4]; 2] {
         assert!(self.span >= 16);
-        // SAFETY: `push` kept `index + span` within the table.
+        // SAFETY: `within` checked that `index + span` lies within the table.
         let [a, b, c, d, e, f, g, h] =
             unsafe { L::gather_even_quads(self.table.as_ptr(), &self.indices[block..][..L::BLOCKS]) };
         [[I32(a), I32(b), I32(c), I32(d)], [I32(e), I32(f), I32(g), I32(h)]]
@@ -179,7 +205,7 @@ impl<'a, const N: usize> GatherList<'a, N> {
     #[inline(always)]
     pub fn dozen<B: Block>(&self, block: usize) -> [[I32<B>; 4]; 3] {
         assert!(self.span >= 16);
-        // SAFETY: `push` kept `index + span` within the table.
+        // SAFETY: `within` checked that `index + span` lies within the table.
         let [[a, b, c, d], [e, f, g, h], [i, j, k, l], _] =
             unsafe { load_sixteen::<B::Isa>(self.table.as_ptr(), &self.indices[block]) };
         [[I32(a), I32(b), I32(c), I32(d)], [I32(e), I32(f), I32(g), I32(h)], [I32(i), I32(j), I32(k), I32(l)]]
@@ -199,21 +225,20 @@ unsafe fn quad_within<L: Lanes>(table: &[u32], span: usize, index: &[Row], offse
 /// Where some words lie in each element of a table.
 #[derive(Clone, Copy)]
 pub struct Field {
-    /// The words in an element, those before the field, and those in it, which are at most 16.
+    /// The words in an element, and those before the field.
     pub stride: usize,
     pub offset: usize,
-    pub words: usize,
 }
 
-/// A field of each lane's element. An unsigned index past the last element goes to `out_of_range`, and gives zeros.
+/// A field as large as `T`, at most 16 words, of each lane's element. An unsigned index past the last element goes to `out_of_range`, and gives zeros.
 #[inline(always)]
-pub fn gather_field<L: Lanes>(
+pub fn gather_field<L: Lanes, T>(
     table: &[u32],
     field: Field,
     index: I32<L>,
     out_of_range: &dyn Fn(u32),
 ) -> [[I32<L>; 4]; 4] {
-    let (quads, mut values) = (field.words.div_ceil(4), [[I32::splat(0); 4]; 4]);
+    let (quads, mut values) = ((size_of::<T>() / 4).div_ceil(4), [[I32::splat(0); 4]; 4]);
     // Whole quads are loaded, which the last elements may have no room for.
     let room = table.len().min(u32::MAX as usize).checked_sub(field.offset + 4 * quads);
     let last_with_room = (room.unwrap_or(0) / field.stride) as u32;
@@ -233,7 +258,7 @@ pub fn gather_field<L: Lanes>(
         // SAFETY: every index was just found to leave room for the field's quads.
         each_quad!(quad => unsafe { quad_within(table, field.offset + 4 * quads, parts(&first), field.offset + 4 * quad) });
     } else {
-        let words = gather_slowly::<L>(table, field, parts(&index.to_rows()), out_of_range);
+        let words = gather_slowly::<L, T>(table, field, parts(&index.to_rows()), out_of_range);
         let words: &[[L::Each<Row>; 4]] = words.as_chunks().0;
         each_quad!(quad => {
             let [x, y, z, w] = &words[quad];
@@ -245,18 +270,18 @@ pub fn gather_field<L: Lanes>(
 
 #[cold]
 #[inline(never)]
-fn gather_slowly<L: Lanes>(
+fn gather_slowly<L: Lanes, T>(
     table: &[u32],
     field: Field,
     index: &[u32],
     out_of_range: &dyn Fn(u32),
 ) -> ArrayVec<L::Each<Row>, 16> {
     let mut words: ArrayVec<L::Each<Row>, 16> =
-        (0..field.words.next_multiple_of(4)).map(|_| bytemuck::Zeroable::zeroed()).collect();
+        (0..(size_of::<T>() / 4).next_multiple_of(4)).map(|_| bytemuck::Zeroable::zeroed()).collect();
     for (lane, &index) in index.iter().enumerate() {
         match table
             .get((index as usize).saturating_mul(field.stride)..)
-            .and_then(|rest| rest.get(field.offset..field.offset + field.words))
+            .and_then(|rest| rest.get(field.offset..field.offset + (size_of::<T>() / 4)))
         {
             Some(element) => words.iter_mut().zip(element).for_each(|(word, &value)| parts_mut(word)[lane] = value),
             None => out_of_range(index),

@@ -30,7 +30,7 @@ pub use scalar::{F32, I32, Mask, Select, Widen};
 pub use vector::{Vec2x, Vec3x, Vec4x};
 
 pub(crate) use block::{Block, Row, bits_of, parts, parts_mut, transpose, transpose_quads};
-pub(crate) use gather::{Field, Gather, GatherList, gather_by_bytes, gather_field, scatter_quads};
+pub(crate) use gather::{Field, Gather, GatherList, IndexList, gather_by_bytes, gather_field, scatter_quads};
 pub(crate) use grid::{Grid, Region};
 pub(crate) use lanes::Ops;
 pub(crate) use level::{dispatch, levels, out_of_line};

@@ -70,17 +70,29 @@ pub(super) fn nearest_lanes<L: Lanes>(detail: I32<L>, sampler: &Sampler) -> Opti
     }
 }
 
+/// The size of each lane's level and its place in memory, as [`Levels`] lists them.
+pub(super) struct Shape<L: Lanes>([I32<L>; 4]);
+
+impl<L: Lanes> Shape<L> {
+    #[inline(always)]
+    pub fn of(levels: &Levels, level: I32<L>) -> Self {
+        Self(level.look_up([&levels.scales[0], &levels.scales[1], &levels.strip_skips, &levels.starts]))
+    }
+
+    #[inline(always)]
+    pub fn first(Levels { scales, strip_skips, .. }: &Levels) -> Self {
+        Self([I32::splat(scales[0].0[0]), I32::splat(scales[1].0[0]), I32::splat(strip_skips.0[0]), I32::splat(0)])
+    }
+}
+
 /// The footprint of wrapped coordinates on a whole level.
 #[inline(always)]
 pub(super) fn footprint<L: Lanes>(
-    levels: &Levels,
-    level: I32<L>,
+    Shape([width, height, skip, start]): Shape<L>,
     at: Vec2x<L>,
     sampler: &Sampler,
     nearest: Option<Mask<L>>,
 ) -> Footprint<L> {
-    let [width, height, skip, start] =
-        level.look_up([&levels.scales[0], &levels.scales[1], &levels.strip_skips, &levels.starts]);
     let x = position(at.x, F32::from_bits(width), sampler.wrap[0], nearest);
     let y = position(at.y, F32::from_bits(height), sampler.wrap[1], nearest);
     let (column, row) = (x >> FRACTION_BITS, y >> FRACTION_BITS);

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use image::{Rgba32FImage, RgbaImage};
 
 use super::address::squared_side_at;
-use super::filter::{self, Work};
+use super::filter::{self, Footprints, Work};
 use super::levels::{Levels, TextureError};
 use super::{Sampler, Uv, linear_from_srgb8};
 use crate::simd::{F32, InstructionSet, Lanes, Vec2x, Vec3x, Vec4x, Widen, parts, parts_mut};
@@ -134,7 +134,11 @@ impl Texture {
     pub fn sample<L: Lanes>(&self, sampler: &Sampler, uv: Uv<L>) -> Vec4x<L> {
         let (mut work, mut stretch) = (L::Each::<Work>::zeroed(), L::Each::<Work>::zeroed());
         self.request(sampler, uv, parts_mut(&mut work), parts_mut(&mut stretch));
-        self.answer(L::SET, sampler, parts_mut(&mut work), parts(&stretch));
+        if sampler.anisotropy > 1 {
+            filter::anisotropic(L::SET, self, sampler, parts_mut(&mut work), parts(&stretch));
+        } else {
+            filter::isotropic(L::SET, self, sampler, parts_mut(&mut work));
+        }
         read_work(parts(&work))
     }
 
@@ -159,12 +163,32 @@ impl Texture {
         }
     }
 
-    /// Turns up to 16 blocks of requests into colours.
-    pub(crate) fn answer(&self, set: InstructionSet, sampler: &Sampler, work: &mut [Work], stretch: &[Work]) {
+    /// Finds the texels of up to 16 blocks of requests, and asks for them. The blocks must fill whole shading values.
+    pub(crate) fn locate(
+        &self,
+        set: InstructionSet,
+        sampler: &Sampler,
+        work: &mut [Work],
+        footprints: &mut Footprints,
+    ) {
+        if sampler.anisotropy <= 1 {
+            footprints.locate(set, self, sampler, work);
+        }
+    }
+
+    /// Turns requests that were located into colours.
+    pub(crate) fn fetch(
+        &self,
+        set: InstructionSet,
+        sampler: &Sampler,
+        work: &mut [Work],
+        stretch: &[Work],
+        footprints: &Footprints,
+    ) {
         if sampler.anisotropy > 1 {
             filter::anisotropic(set, self, sampler, work, stretch);
         } else {
-            filter::isotropic(set, self, sampler, work);
+            footprints.fetch(set, self, work);
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use bytemuck::Zeroable;
 
-use super::address::{self, ONE};
+use super::address::{self, ONE, Shape};
 use super::levels::{Levels, STRIP_ROW, TextureError};
 use super::{Filter, Sampler};
-use crate::simd::{Block, F32, Gather, I32, InstructionSet, Lanes, Row, Vec2x, Widen, dispatch, parts_mut};
+use crate::simd::{Block, F32, Gather, InstructionSet, Lanes, Row, Vec2x, Widen, dispatch, parts_mut};
 
 /// One float for each texel, with no mip chain. It is filtered by the sampler's `magnify`.
 #[derive(Debug)]
@@ -68,7 +68,7 @@ impl DepthTexture {
     fn filter_block<B: Block>(&self, sampler: &Sampler, compare: bool, work: &Work) -> F32<B> {
         let at = address::wrap(Vec2x { x: work[0].float(), y: work[1].float() }, sampler);
         let nearest = if sampler.magnify == Filter::Nearest { Some(true.wide()) } else { None };
-        let footprint = address::footprint(&self.levels, I32::splat(0), at, sampler, nearest);
+        let footprint = address::footprint(Shape::first(&self.levels), at, sampler, nearest);
         let mut rows = [F32::splat(0.0); 2];
         let texels = Gather::new(self.levels.words(), footprint.first, STRIP_ROW + 4);
         for (row, offset) in rows.iter_mut().zip([0, STRIP_ROW]) {

@@ -8,11 +8,11 @@ use bytemuck::Zeroable;
 use glam::Vec4;
 
 use super::Sampler;
-use super::address::{self, FRACTION, FRACTION_BITS, ONE};
-use super::color::{FIXED_ONE, Texture, read_work};
+use super::address::{self, FRACTION, FRACTION_BITS, ONE, Shape};
+use super::color::{FIXED_ONE, Texture};
 use super::levels::{Levels, STRIP_ROW};
 use crate::simd::{
-    Block, F32, GatherList, I32, InstructionSet, Lanes, Ops, Row, Vec2x, Vec4x, dispatch, parts, parts_mut,
+    Block, F32, GatherList, I32, IndexList, InstructionSet, Lanes, Ops, Row, Vec2x, Vec4x, dispatch, parts, parts_mut,
 };
 
 /// One block's values, changed in place. In go `u`, `v` and the square of a pixel's longer side in texels. Out come
@@ -21,100 +21,136 @@ pub(crate) type Work = [Row; 4];
 
 /// Up to 16 blocks, each with a footprint in up to two levels.
 const MOST_FOOTPRINTS: usize = 32;
-/// Texels are asked for this many footprints before they are used, if the texture is too large to stay in cache.
-const FOOTPRINTS_AHEAD: usize = 8;
-const CACHED_WORDS: usize = 1 << 19;
+/// A larger texture does not stay in cache, so its texels are asked for as soon as their places are known.
+const CACHED_WORDS: usize = 1 << 18;
 /// The blocks in the widest shading value.
 const WIDEST: usize = 4;
 
+/// Where some blocks' texels lie and how they are mixed: the footprints in each block's first level, then, if any lane
+/// lies between levels, those in its second.
+#[derive(Default)]
+pub(crate) struct Footprints {
+    places: IndexList<MOST_FOOTPRINTS>,
+    /// The weights of the right column and of the lower row.
+    weights: ArrayVec<[Row; 2], MOST_FOOTPRINTS>,
+}
+
+/// Both steps at once, for any number of blocks up to 16.
 pub(super) fn isotropic(set: InstructionSet, texture: &Texture, sampler: &Sampler, work: &mut [Work]) {
-    let levels = &texture.levels;
-    if !work.len().is_multiple_of(set.shading_blocks()) {
+    if work.len().is_multiple_of(set.shading_blocks()) {
+        let mut footprints = Footprints::default();
+        footprints.locate(set, texture, sampler, work);
+        footprints.fetch(set, texture, work);
+    } else {
         let mut padded = [work[0]; WIDEST];
         padded[..work.len()].copy_from_slice(work);
         isotropic(set, texture, sampler, &mut padded[..set.shading_blocks()]);
         work.copy_from_slice(&padded[..work.len()]);
-    } else if texture.is_float {
-        dispatch!(set, B => filter::<B, Float>(levels, sampler, work));
-    } else if *sampler == Sampler::TRILINEAR {
-        // The usual case gets its own copy, with the sampler's choices folded away.
-        dispatch!(set, B => filter::<B, Fixed>(levels, &Sampler::TRILINEAR, work));
-    } else {
-        dispatch!(set, B => filter::<B, Fixed>(levels, sampler, work));
     }
 }
 
-#[inline(always)]
-fn filter<B: Block, T: Texels>(levels: &Levels, sampler: &Sampler, work: &mut [Work]) {
-    let (words, blocks) = (levels.words(), work.len());
-    let (mut texels, mut weights) = (Places::new(words, (2 * STRIP_ROW) << T::WORDS_SHIFT), ArrayVec::new());
-    let prefetches = words.len() > CACHED_WORDS;
-    // A second level is read for all blocks or for none, which is easy to predict. With no weight it changes nothing.
-    for rounding in [0, FRACTION] {
-        let between_levels = locate::<B::Lean, T>(levels, sampler, work, rounding, &mut texels, &mut weights);
-        for footprint in (0..FOOTPRINTS_AHEAD).filter(|_| prefetches && rounding == 0) {
-            texels.prefetch(footprint);
-        }
-        if !between_levels {
-            break;
-        }
-    }
-    let (lean, two_levels) = (B::BLOCKS, weights.len() > blocks);
-    for first in (0..weights.len()).step_by(lean) {
-        for footprint in (0..lean).filter(|_| prefetches) {
-            texels.prefetch(first + footprint + FOOTPRINTS_AHEAD);
-        }
-        let color = T::bilinear::<B>(&texels, first, weights[first..][..lean].as_flattened());
-        let (in_second, rows) =
-            (first >= blocks, work[if first >= blocks { first - blocks } else { first }..][..lean].as_flattened_mut());
-        let color = if in_second {
-            T::lerp(T::load(rows), color, load(&weights[first - blocks..].as_flattened()[2..], 3))
+impl Footprints {
+    /// Finds the texels of requests that fill whole shading values.
+    pub(super) fn locate(&mut self, set: InstructionSet, texture: &Texture, sampler: &Sampler, work: &mut [Work]) {
+        let levels = &texture.levels;
+        if texture.is_float {
+            dispatch!(set, B => self.locate_levels::<<B as Block>::Lean, Float>(levels, sampler, work));
+        } else if *sampler == Sampler::TRILINEAR {
+            // The usual case gets its own copy, with the sampler's choices folded away.
+            dispatch!(set, B => self.locate_levels::<<B as Block>::Lean, Fixed>(levels, &Sampler::TRILINEAR, work));
         } else {
-            color
-        };
-        if two_levels && !in_second { T::save(color, rows) } else { Float::save(T::to_floats(color), rows) }
+            dispatch!(set, B => self.locate_levels::<<B as Block>::Lean, Fixed>(levels, sampler, work));
+        }
     }
-}
 
-type Places<'a> = GatherList<'a, MOST_FOOTPRINTS>;
-
-/// A block's weights: of the right column, of the lower row and of the second level.
-type Weights = [Row; 3];
-
-/// Lists each block's footprint in its level, rounded down after adding `rounding`. Returns whether any lane lies
-/// between levels.
-#[inline(always)]
-fn locate<L: Lanes, T: Texels>(
-    levels: &Levels,
-    sampler: &Sampler,
-    work: &[Work],
-    rounding: i32,
-    texels: &mut Places,
-    weights: &mut ArrayVec<Weights, MOST_FOOTPRINTS>,
-) -> bool {
-    let mut any_level = I32::<L>::splat(0);
-    for work in work.chunks_exact(L::BLOCKS) {
-        let rows = work.as_flattened();
-        let at =
-            address::wrap(Vec2x { x: F32::<L>::load_strided(rows, 4), y: F32::load_strided(&rows[1..], 4) }, sampler);
-        let detail = address::level_of_detail(F32::load_strided(&rows[2..], 4));
-        let (level, nearest) =
-            (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
-        let footprint = address::footprint(levels, (level + rounding) >> FRACTION_BITS, at, sampler, nearest);
-        texels.push(footprint.first << T::WORDS_SHIFT);
-        let mut new = L::Each::<Weights>::zeroed();
-        store(T::weight(footprint.weights[0]), parts_mut(&mut new), 3);
-        store(T::weight(footprint.weights[1]), &mut parts_mut(&mut new)[1..], 3);
-        store(T::weight(level & FRACTION), &mut parts_mut(&mut new)[2..], 3);
-        weights.try_extend_from_slice(parts(&new)).expect("there is room for every block");
-        any_level |= level;
+    /// Turns the same requests into colours.
+    pub(super) fn fetch(&self, set: InstructionSet, texture: &Texture, work: &mut [Work]) {
+        if texture.is_float {
+            dispatch!(set, B => self.mix::<B, Float>(texture.levels.words(), work));
+        } else {
+            dispatch!(set, B => self.mix::<B, Fixed>(texture.levels.words(), work));
+        }
     }
-    (any_level & FRACTION).gt(0).any()
-}
 
-#[inline(always)]
-fn load<L: Lanes>(rows: &[Row], stride: usize) -> I32<L> {
-    F32::load_strided(rows, stride).to_bits()
+    #[inline(always)]
+    fn locate_levels<L: Lanes, T: Texels>(&mut self, levels: &Levels, sampler: &Sampler, work: &mut [Work]) {
+        self.places.start(levels.words(), T::FOOTPRINT_WORDS);
+        self.weights.clear();
+        let mut longest = F32::<L>::splat(0.0);
+        for work in work.chunks_exact(L::BLOCKS) {
+            longest = F32::load_strided(&work.as_flattened()[2..], 4).max(longest);
+        }
+        // Each choice is made for all blocks, which is easy to predict. None changes a colour.
+        if !longest.gt(1.0).any() {
+            self.locate_level::<L, T>(levels, sampler, work, None);
+        } else if self.locate_level::<L, T>(levels, sampler, work, Some(0)) {
+            self.locate_level::<L, T>(levels, sampler, work, Some(FRACTION));
+        }
+    }
+
+    /// Lists each block's footprint in its level, rounded down after adding `rounding`, or with `None` in the first
+    /// level. Returns whether any lane lies between levels.
+    #[inline(always)]
+    fn locate_level<L: Lanes, T: Texels>(
+        &mut self,
+        levels: &Levels,
+        sampler: &Sampler,
+        work: &mut [Work],
+        rounding: Option<i32>,
+    ) -> bool {
+        let (words, mut any_level) = (levels.words(), I32::<L>::splat(0));
+        for work in work.chunks_exact_mut(L::BLOCKS) {
+            let rows = work.as_flattened_mut();
+            let at = address::wrap(
+                Vec2x { x: F32::<L>::load_strided(rows, 4), y: F32::load_strided(&rows[1..], 4) },
+                sampler,
+            );
+            let detail = if rounding.is_some() {
+                address::level_of_detail(F32::load_strided(&rows[2..], 4))
+            } else {
+                I32::splat(0)
+            };
+            let (level, nearest) =
+                (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
+            let shape = if let Some(rounding) = rounding {
+                Shape::of(levels, (level + rounding) >> FRACTION_BITS)
+            } else {
+                Shape::first(levels)
+            };
+            let footprint = address::footprint(shape, at, sampler, nearest);
+            self.places.push(footprint.first << T::WORDS_SHIFT);
+            let mut weights = L::Each::<[Row; 2]>::zeroed();
+            store(T::weight(footprint.weights[0]), parts_mut(&mut weights), 2);
+            store(T::weight(footprint.weights[1]), &mut parts_mut(&mut weights)[1..], 2);
+            self.weights.try_extend_from_slice(parts(&weights)).expect("there is room for every block");
+            if rounding == Some(FRACTION) {
+                store(T::weight(level & FRACTION), &mut rows[3..], 4);
+            }
+            any_level |= level;
+            if words.len() > CACHED_WORDS {
+                // Only a first level that is minified spreads a block over many lines.
+                (self.places.len() - L::BLOCKS..self.places.len())
+                    .for_each(|block| self.places.prefetch(words, block, rounding == Some(0)));
+            }
+        }
+        (any_level & FRACTION).gt(0).any()
+    }
+
+    #[inline(always)]
+    fn mix<B: Block, T: Texels>(&self, words: &[u32], work: &mut [Work]) {
+        let (texels, blocks) = (self.places.within(words, T::FOOTPRINT_WORDS), work.len());
+        let (first, second) = self.weights.split_at(blocks);
+        if second.is_empty() {
+            for (block, (work, weights)) in work.iter_mut().zip(first).enumerate() {
+                save(T::to_floats(T::bilinear::<B>(&texels, block, weights)), work);
+            }
+        } else {
+            for (block, ((work, first), second)) in work.iter_mut().zip(first).zip(second).enumerate() {
+                let colors = [T::bilinear::<B>(&texels, block, first), T::bilinear(&texels, blocks + block, second)];
+                save(T::to_floats(T::lerp(colors[0], colors[1], work[3].int())), work);
+            }
+        }
+    }
 }
 
 #[inline(always)]
@@ -136,21 +172,19 @@ fn save<B: Block>(color: Vec4x<B>, work: &mut Work) {
 trait Texels {
     /// From texels to words.
     const WORDS_SHIFT: u32;
+    const FOOTPRINT_WORDS: usize = (2 * STRIP_ROW) << Self::WORDS_SHIFT;
     type Color<L: Lanes>: Copy;
 
     /// A fixed-point fraction in the form that `lerp` takes.
     fn weight<L: Lanes>(fraction: I32<L>) -> I32<L>;
     /// A footprint's upper row and its lower one.
-    fn fetch<L: Lanes>(texels: &Places, index: usize) -> [[Self::Color<L>; 2]; 2];
+    fn fetch<L: Lanes>(texels: &GatherList, index: usize) -> [[Self::Color<L>; 2]; 2];
     fn lerp<L: Lanes>(from: Self::Color<L>, to: Self::Color<L>, weight: I32<L>) -> Self::Color<L>;
     fn to_floats<L: Lanes>(color: Self::Color<L>) -> Vec4x<L>;
-    /// Keeps a colour in the rows of some [`Work`], and takes it back.
-    fn save<L: Lanes>(color: Self::Color<L>, rows: &mut [Row]);
-    fn load<L: Lanes>(rows: &[Row]) -> Self::Color<L>;
 
     #[inline(always)]
-    fn bilinear<L: Lanes>(texels: &Places, index: usize, weights: &[Row]) -> Self::Color<L> {
-        let ([upper, lower], right, down) = (Self::fetch(texels, index), load(weights, 3), load(&weights[1..], 3));
+    fn bilinear<B: Block>(texels: &GatherList, index: usize, weights: &[Row; 2]) -> Self::Color<B> {
+        let ([upper, lower], right, down) = (Self::fetch(texels, index), weights[0].int(), weights[1].int());
         Self::lerp(Self::lerp(upper[0], upper[1], right), Self::lerp(lower[0], lower[1], right), down)
     }
 }
@@ -168,7 +202,7 @@ impl Texels for Fixed {
     }
 
     #[inline(always)]
-    fn fetch<L: Lanes>(texels: &Places, index: usize) -> [[[I32<L>; 2]; 2]; 2] {
+    fn fetch<L: Lanes>(texels: &GatherList, index: usize) -> [[[I32<L>; 2]; 2]; 2] {
         let [[a, b, c, d], [e, f, g, h]] = texels.even_quads(index);
         [[[a, b], [c, d]], [[e, f], [g, h]]]
     }
@@ -179,17 +213,6 @@ impl Texels for Fixed {
             from[0].add_halves(to[0].sub_halves(from[0]).scale_halves(weight)),
             from[1].add_halves(to[1].sub_halves(from[1]).scale_halves(weight)),
         ]
-    }
-
-    #[inline(always)]
-    fn save<L: Lanes>(color: [I32<L>; 2], rows: &mut [Row]) {
-        store(color[0], rows, 4);
-        store(color[1], &mut rows[1..], 4);
-    }
-
-    #[inline(always)]
-    fn load<L: Lanes>(rows: &[Row]) -> [I32<L>; 2] {
-        [load(rows, 4), load(&rows[1..], 4)]
     }
 
     #[inline(always)]
@@ -213,7 +236,7 @@ impl Texels for Float {
     }
 
     #[inline(always)]
-    fn fetch<L: Lanes>(texels: &Places, index: usize) -> [[Vec4x<L>; 2]; 2] {
+    fn fetch<L: Lanes>(texels: &GatherList, index: usize) -> [[Vec4x<L>; 2]; 2] {
         const LOWER: usize = 4 * STRIP_ROW;
         [
             [Vec4x::from_bits(texels.quad(index, 0)), Vec4x::from_bits(texels.quad(index, 4))],
@@ -225,19 +248,6 @@ impl Texels for Float {
     #[inline(always)]
     fn lerp<L: Lanes>(from: Vec4x<L>, to: Vec4x<L>, weight: I32<L>) -> Vec4x<L> {
         weight.eq(0).select(from, from.lerp(to, F32::from_bits(weight)))
-    }
-
-    #[inline(always)]
-    fn save<L: Lanes>(color: Vec4x<L>, rows: &mut [Row]) {
-        color.x.store_strided(rows, 4);
-        color.y.store_strided(&mut rows[1..], 4);
-        color.z.store_strided(&mut rows[2..], 4);
-        color.w.store_strided(&mut rows[3..], 4);
-    }
-
-    #[inline(always)]
-    fn load<L: Lanes>(rows: &[Row]) -> Vec4x<L> {
-        read_work(rows.as_chunks().0)
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ mod uv;
 pub(crate) use color::{Channel, read_work};
 pub use color::{Encoding, Texture};
 pub use depth::DepthTexture;
-pub(crate) use filter::Work;
+pub(crate) use filter::{Footprints, Work};
 pub use levels::TextureError;
 pub use sampler::{Filter, Sampler, Wrap};
 pub(crate) use srgb::encode_srgb8;

@@ -5,14 +5,18 @@
 
 use std::ops::Range;
 
+use glam::Mat4;
+
 use super::assemble::Assembler;
 use super::cull::{DEPTH_SLACK, View};
 use super::screen::{Lattice, Rect, SUBPIXEL_BITS, Span};
 use super::tiling::Tiling;
+use crate::pipeline::Attribute;
+use crate::pipeline::Clusters;
 use crate::pipeline::clusters::CLUSTER_SIZE;
 use crate::pipeline::profile::Stopwatch;
 use crate::pipeline::schedule::Context;
-use crate::simd::{Block, F32, Row, bits_of, dispatch};
+use crate::simd::{Block, F32, Field, Row, bits_of, dispatch, gather_field, out_of_line};
 
 /// A cluster on more tiles than this would be assembled too often, so its primitives are binned one by one.
 const MOST_TILES: i32 = 6;
@@ -135,6 +139,9 @@ impl Binner {
     fn bin_call<B: Block>(&mut self, context: &Context, units: Range<u64>) {
         let call = &context.calls[self.assembler.call];
         let per_instance = call.units_per_instance();
+        if let Some(clusters) = call.clusters.filter(|_| per_instance == 1 && call.instances > 1) {
+            return out_of_line!(B, self.bin_instances::<B>(context, clusters, units));
+        }
         for instance in units.start / per_instance..units.end.div_ceil(per_instance) {
             let before = instance * per_instance;
             let range = units.start.saturating_sub(before) as usize..per_instance.min(units.end - before) as usize;
@@ -144,19 +151,51 @@ impl Binner {
                 }
                 continue;
             };
-            let view = View::new(matrix, call, clusters);
+            let view = View::<B>::of_instance(matrix, call, clusters);
             for block in range.start / 16..range.end.div_ceil(16) {
-                let landing = view.land::<B>(&clusters.bounds[block], context.lattice, self.assembler.rect);
+                let landing = view.land(&clusters.bounds[block], context.lattice, self.assembler.rect);
                 let cluster = Row::LANES.int() + 16 * block as i32;
                 let visible = landing.visible & cluster.ge(range.start as i32) & cluster.lt(range.end as i32);
                 let (boxes, bounded) =
                     (Boxes::new(landing.span, landing.nearest, context.lattice), landing.bounded.bits());
                 for lane in bits_of(visible.bits()) {
                     if bounded >> lane & 1 == 0
-                        || !self.note_cluster(context, instance as u32, 16 * block + lane, &boxes)
+                        || !self.note_cluster(context, instance as u32, 16 * block + lane, (&boxes, lane))
                     {
                         self.loosen::<B>(context, instance as u32, 16 * block + lane);
                     }
+                }
+            }
+        }
+    }
+
+    /// Bins instances of a mesh that is one cluster, an instance to a lane.
+    #[inline(always)]
+    fn bin_instances<B: Block>(&mut self, context: &Context, clusters: &Clusters, instances: Range<u64>) {
+        let (call, mut bounds) = (&context.calls[self.assembler.call], clusters.bounds[0]);
+        crate::simd::parts_mut::<Row>(&mut bounds).iter_mut().for_each(|row| *row = Row([row.0[0]; 16]));
+        for first in instances.clone().step_by(16) {
+            // A matrix of NaN bounds nothing, which stands for a shader that gives none.
+            let (count, mut matrices) = ((instances.end - first).min(16) as usize, [Mat4::NAN; 16]);
+            for (lane, matrix) in matrices.iter_mut().enumerate().take(count) {
+                *matrix = call.program.matrix(first as usize + lane).unwrap_or(Mat4::NAN);
+            }
+            let words = gather_field::<B, Mat4>(
+                bytemuck::cast_slice(&matrices),
+                Field { stride: 16, offset: 0 },
+                Row::LANES.int(),
+                &|_| {},
+            );
+            let landing = View::of_instances(Mat4::from_words(words), call, clusters).land(
+                &bounds,
+                context.lattice,
+                self.assembler.rect,
+            );
+            let (boxes, bounded) = (Boxes::new(landing.span, landing.nearest, context.lattice), landing.bounded.bits());
+            for lane in bits_of((landing.visible & Row::LANES.int().lt(count as i32)).bits()) {
+                let instance = first as u32 + lane as u32;
+                if bounded >> lane & 1 == 0 || !self.note_cluster(context, instance, 0, (&boxes, lane)) {
+                    self.loosen::<B>(context, instance, 0);
                 }
             }
         }
@@ -171,8 +210,14 @@ impl Binner {
 
     /// Notes a cluster in each of its tiles, unless there are too many.
     #[inline(always)]
-    fn note_cluster(&mut self, context: &Context, instance: u32, cluster: usize, boxes: &Boxes) -> bool {
-        let (tiling, lane) = (context.tiling, cluster % 16);
+    fn note_cluster(
+        &mut self,
+        context: &Context,
+        instance: u32,
+        cluster: usize,
+        (boxes, lane): (&Boxes, usize),
+    ) -> bool {
+        let tiling = context.tiling;
         let [left, top, right, bottom] = boxes.tiles(lane, tiling);
         if (right - left + 1) * (bottom - top + 1) > MOST_TILES {
             return false;

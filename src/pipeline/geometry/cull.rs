@@ -8,18 +8,18 @@ use super::screen::{Lattice, Rect, SUBPIXEL_BITS, Span};
 use crate::pipeline::call::Call;
 use crate::pipeline::clusters::Bounds;
 use crate::pipeline::{Clusters, Cull, Winding};
-use crate::simd::{Block, F32, Mask, Row, Vec3x};
+use crate::simd::{Block, F32, Mask, Mat4x, Row, Vec3x, Vec4x, Widen};
 
 /// Above the relative error of a few `f32` operations.
 const ROUNDING: f32 = 1e-6;
 /// Interpolated depth can pass a triangle's nearest corner by rounding, but not by this factor.
 pub const DEPTH_SLACK: f32 = 1.0 + 1e-5;
 
-/// One instance's view of its clusters.
-pub struct View {
+/// How each lane's cluster is seen.
+pub struct View<B: Block> {
     /// The rows that give x and y in sub-pixels times w, then z and w, and the rounding error of each.
-    rows: [Vec4; 4],
-    errors: [f32; 4],
+    rows: [Vec4x<B>; 4],
+    errors: [F32<B>; 4],
     centre: [f32; 2],
     /// How far, in sub-pixels, drawing may reach past a vertex.
     margin: f32,
@@ -45,27 +45,37 @@ pub struct Landing<B: Block> {
     pub nearest: F32<B>,
 }
 
-impl View {
+impl<B: Block> View<B> {
+    /// With a matrix for each lane, which proves nothing about facing.
     #[inline(always)]
-    pub fn new(clip_from_local: Mat4, call: &Call, clusters: &Clusters) -> Self {
-        let (matrix, screen, state) = (clip_from_local.transpose(), &call.screen, &call.state);
-        let rows = [matrix.x_axis * screen.scale[0], matrix.y_axis * screen.scale[1], matrix.z_axis, matrix.w_axis];
-        let errors = rows.map(|row| ROUNDING * (row.xyz().abs().dot(clusters.reach) + row.w.abs()));
+    pub fn of_instances(Mat4x([a, b, c, d]): Mat4x<B>, call: &Call, clusters: &Clusters) -> Self {
+        let (screen, state) = (&call.screen, &call.state);
+        let (x, y) =
+            (Vec4x::new(a.x, b.x, c.x, d.x) * screen.scale[0], Vec4x::new(a.y, b.y, c.y, d.y) * screen.scale[1]);
+        let (z, w) = (Vec4x::new(a.z, b.z, c.z, d.z), Vec4x::new(a.w, b.w, c.w, d.w));
+        let reach = clusters.reach.extend(1.0) * ROUNDING;
         let pixels = [state.point_size / 2.0 + 0.5, state.line_width / 2.0 + 2.0, 0.01][call.topology.corners() - 1];
-        let culls_clockwise = (state.cull == Cull::Back) == (state.front == Winding::CounterClockwise);
-        let facing = (clusters.has_cones && state.cull != Cull::None)
-            .then(|| Facing::new(rows, culls_clockwise, clusters.reach));
         Self {
-            rows,
-            errors,
+            rows: [x, y, z, w],
+            errors: [x.abs().dot(reach), y.abs().dot(reach), z.abs().dot(reach), w.abs().dot(reach)],
             centre: screen.centre.map(|centre| centre as f32),
             margin: pixels * (1 << SUBPIXEL_BITS) as f32,
-            facing,
+            facing: None,
         }
     }
 
     #[inline(always)]
-    pub fn land<B: Block>(&self, bounds: &Bounds, lattice: Lattice, rect: Rect) -> Landing<B> {
+    pub fn of_instance(clip_from_local: Mat4, call: &Call, clusters: &Clusters) -> Self {
+        let (matrix, [across, down], state) = (clip_from_local.transpose(), call.screen.scale, &call.state);
+        let rows = [matrix.x_axis * across, matrix.y_axis * down, matrix.z_axis, matrix.w_axis];
+        let culls_clockwise = (state.cull == Cull::Back) == (state.front == Winding::CounterClockwise);
+        let facing = (clusters.has_cones && state.cull != Cull::None)
+            .then(|| Facing::new(rows, culls_clockwise, clusters.reach));
+        Self { facing, ..Self::of_instances(clip_from_local.wide(), call, clusters) }
+    }
+
+    #[inline(always)]
+    pub fn land(&self, bounds: &Bounds, lattice: Lattice, rect: Rect) -> Landing<B> {
         let (centre, half_size) = (vector::<B>(&bounds.centre), vector(&bounds.half_size));
         let [_, _, z_row, w_row] = self.rows;
         let (z, z_radius) = (centre.dot(z_row.xyz()) + z_row.w, half_size.dot(z_row.xyz().abs()) + self.errors[2]);
@@ -108,15 +118,9 @@ impl View {
 
     /// A row's value over w at the centre of each box, and the most that it differs anywhere in the box.
     #[inline(always)]
-    fn divided<B: Block>(
-        &self,
-        row: usize,
-        centre: Vec3x<B>,
-        half_size: Vec3x<B>,
-        inverse_w: [F32<B>; 2],
-    ) -> [F32<B>; 2] {
+    fn divided(&self, row: usize, centre: Vec3x<B>, half_size: Vec3x<B>, inverse_w: [F32<B>; 2]) -> [F32<B>; 2] {
         let value = (centre.dot(self.rows[row].xyz()) + self.rows[row].w) * inverse_w[0];
-        let slope = Vec3x::splat(self.rows[row].xyz()) - Vec3x::splat(self.rows[3].xyz()) * value;
+        let slope = self.rows[row].xyz() - self.rows[3].xyz() * value;
         let spread = slope.abs().dot(half_size) + (self.errors[row] + value.abs() * self.errors[3]);
         [value, spread * inverse_w[1] + value.abs() * ROUNDING]
     }

@@ -27,19 +27,24 @@ pub fn corner_elements<B: Block>(topology: Topology, count: u32, number: I32<B>)
 /// Fills in the vertices of the numbered primitives, a row for each corner.
 #[inline(always)]
 pub fn find_corners<B: Block>(call: &Call, number: I32<B>, corners: &mut [Row]) {
+    let number = match call.reordering() {
+        Some(original_numbers) => words_at::<B, u32>(original_numbers, number)[0],
+        None => number,
+    };
     let elements = corner_elements(call.topology, call.vertices, number);
-    let never = &|_| unreachable!("a draw's primitives lie within its indices");
     let vertices = match (call.indices, call.topology) {
         (None, _) => elements,
         (Some(indices), Topology::Lines | Topology::Triangles) => {
-            let [a, b, c, _] =
-                gather_field(indices, Field { stride: 1, offset: 0, words: corners.len().min(3) }, elements[0], never)
-                    [0];
+            let [a, b, c, _] = if corners.len() == 2 {
+                words_at::<B, [u32; 2]>(indices, elements[0])
+            } else {
+                words_at::<B, [u32; 3]>(indices, elements[0])
+            };
             [a, b, c]
         }
         (Some(indices), _) => {
             for (corner, element) in corners.iter_mut().zip(elements) {
-                *corner = gather_field(indices, Field { stride: 1, offset: 0, words: 1 }, element, never)[0][0].row();
+                *corner = words_at::<B, u32>(indices, element)[0].row();
             }
             return;
         }
@@ -47,6 +52,14 @@ pub fn find_corners<B: Block>(call: &Call, number: I32<B>, corners: &mut [Row]) 
     for (corner, vertex) in corners.iter_mut().zip(vertices) {
         *corner = vertex.row();
     }
+}
+
+/// As many words as `T` has, from each lane's place in a list.
+#[inline(always)]
+fn words_at<B: Block, T>(list: &[u32], place: I32<B>) -> [I32<B>; 4] {
+    gather_field::<B, T>(list, Field { stride: 1, offset: 0 }, place, &|_| {
+        unreachable!("a draw's primitives lie within its lists")
+    })[0]
 }
 
 #[inline(always)]

@@ -8,7 +8,7 @@ use super::fragment::{BATCH_BLOCKS, Batch, Inputs};
 use super::varyings::Layout;
 use crate::pipeline::PipelineError;
 use crate::simd::{Block, F32, InstructionSet, Lanes, Row, Vec2x, Vec4x, bits_of, dispatch};
-use crate::texture::{Sampler, Texture, Uv, Work, read_work};
+use crate::texture::{Footprints, Sampler, Texture, Uv, Work, read_work};
 
 const MOST_LOOKUPS: usize = 16;
 
@@ -62,14 +62,41 @@ impl<'a> Lookups<'a> {
         self.for_discard
     }
 
-    /// Makes the reads for a batch's first blocks.
-    pub(in crate::pipeline) fn answer(&self, set: InstructionSet, batch: &mut Batch, blocks: usize) {
+    pub(in crate::pipeline) fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// Starts the reads for a batch's first blocks.
+    pub(in crate::pipeline) fn locate(
+        &self,
+        set: InstructionSet,
+        batch: &mut Batch,
+        blocks: usize,
+        footprints: &mut Vec<Footprints>,
+    ) {
         let (Answers { work, stretch, count }, inputs) = (&mut batch.answers, &batch.inputs);
         *count = self.list.len();
-        for (lookup, work) in self.list.iter().zip(work) {
-            let work = &mut work[..blocks];
+        if footprints.len() < *count {
+            footprints.resize_with(*count, Footprints::default);
+        }
+        for (index, lookup) in self.list.iter().enumerate() {
+            let (work, stretch) = (&mut work[index][..blocks], &mut stretch[index]);
             dispatch!(set, B => lookup.request::<<B as Block>::Lean>(inputs, work, stretch));
-            lookup.texture.answer(set, &lookup.sampler, work, stretch);
+            lookup.texture.locate(set, &lookup.sampler, work, &mut footprints[index]);
+        }
+    }
+
+    /// Finishes them.
+    pub(in crate::pipeline) fn fetch(
+        &self,
+        set: InstructionSet,
+        batch: &mut Batch,
+        blocks: usize,
+        footprints: &[Footprints],
+    ) {
+        let Answers { work, stretch, .. } = &mut batch.answers;
+        for (index, lookup) in self.list.iter().enumerate() {
+            lookup.texture.fetch(set, &lookup.sampler, &mut work[index][..blocks], &stretch[index], &footprints[index]);
         }
     }
 }
@@ -99,7 +126,7 @@ impl Lookup<'_> {
 pub struct Answers {
     /// The last is white. The spare block staggers cache sets.
     work: [[Work; BATCH_BLOCKS + 1]; MOST_LOOKUPS + 1],
-    stretch: [Work; BATCH_BLOCKS],
+    stretch: [[Work; BATCH_BLOCKS]; MOST_LOOKUPS],
     count: usize,
 }
 

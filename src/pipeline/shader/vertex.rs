@@ -90,7 +90,7 @@ impl<L: Lanes> Vertex<'_, L> {
         }
         let (fault, len) = (self.fault, values.len());
         let report = move |index| _ = fault.get_or_init(|| PipelineError::IndexOutOfRange { index, len });
-        T::from_words(gather_field(table, Field { stride, offset, words: count }, index, &report))
+        T::from_words(gather_field::<L, T>(table, Field { stride, offset }, index, &report))
     }
 }
 

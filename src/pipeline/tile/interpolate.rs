@@ -1,10 +1,10 @@
 //! The values of planes at a batch's fragments.
 
 use super::id;
-use super::planes::Records;
+use super::planes::{GROUP_WORDS, Records};
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{BATCH_BLOCKS, Inputs, Layout};
-use crate::simd::{Block, F32, Gather, GatherList, I32, Mask, Row, Vec2x, Vec4x, dispatch};
+use crate::simd::{Block, F32, Gather, I32, IndexList, Mask, Row, Vec2x, Vec4x, dispatch};
 
 /// Fills in the values of a batch's first blocks, from its ids and places.
 pub fn interpolate(context: &Context, records: &Records, inputs: &mut Inputs, blocks: usize) {
@@ -36,11 +36,13 @@ impl Work<'_> {
         let (count, derivatives, first) =
             (self.layout.planes - first, self.layout.derivatives >> first, first % 32 / 4 * 4);
         let origin = inputs.origin;
-        let (table, blocks) = (&self.table[3 * first..], self.blocks.min(BATCH_BLOCKS));
-        let mut records = GatherList::<BATCH_BLOCKS>::new(table, 16);
+        let (table, blocks) = (&self.table[GROUP_WORDS * first / 4..], self.blocks.min(BATCH_BLOCKS));
+        let mut records = IndexList::<BATCH_BLOCKS>::default();
+        records.start(table, 16);
         for ids in &inputs.ids[..blocks] {
             records.push((ids.int::<B>() & id::INDEX) * self.words as i32);
         }
+        let records = records.within(table, 16);
         for block in 0..blocks {
             // Broadcast or gathered, the planes are the same values, so the bits agree.
             let ids = &inputs.ids[block];
@@ -91,7 +93,7 @@ impl Work<'_> {
 
     #[inline(always)]
     fn flats<B: Block>(self, inputs: &mut Inputs) {
-        let offset = 12 * self.layout.planes.div_ceil(4);
+        let offset = GROUP_WORDS * self.layout.planes.div_ceil(4);
         for (quad, columns) in
             inputs.flats.as_chunks_mut::<4>().0.iter_mut().enumerate().take(self.layout.flats.div_ceil(4))
         {

@@ -245,6 +245,7 @@ impl Tile {
                 self.rasterizer.draw::<B>(&settings, queue, blocks, &mut sink);
                 queue.remove_blocks(blocks);
             });
+            sink.cover_samples(self.rasterizer.lone_samples());
         } else {
             let skips_ties = settings.skips_hidden && call.state.depth_test == DepthTest::Nearer && !call.reorders;
             let mut sink = Collect {

@@ -14,6 +14,8 @@ use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{Layout, Positions, VertexValues, Vertices};
 use crate::simd::{Block, F32, Gather, I32, Mask, Row, Vec2x, Vec3x, Vec4x, Widen, bits_of, dispatch, scatter_quads};
 
+/// Four planes take twelve words. With four more, each group is one cache line.
+pub const GROUP_WORDS: usize = 16;
 const PIXELS_PER_SUBPIXEL: f32 = 1.0 / (1 << SUBPIXEL_BITS) as f32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -42,7 +44,7 @@ impl Default for Records {
 /// The words in a record.
 #[inline(always)]
 fn record_words(layout: &Layout) -> usize {
-    12 * layout.planes.div_ceil(4) + layout.flats.next_multiple_of(4)
+    GROUP_WORDS * layout.planes.div_ceil(4) + layout.flats.next_multiple_of(16)
 }
 
 impl Records {
@@ -121,8 +123,9 @@ impl<B: Block> Weights<B> {
         } else {
             // A line shorter than a pixel changes as slowly as one a pixel long, or its pixel would overshoot its ends.
             let length = to_q.length();
-            start -= to_q.normalize() * ((1.0 - length).max(0.0) * 0.5);
-            [to_q.normalize() / length.max(1.0), 0.0.wide()]
+            let (along, reach) = (to_q / length.max(f32::MIN_POSITIVE), length.max(1.0));
+            start -= along * ((reach - length) * 0.5);
+            [along / reach, 0.0.wide()]
         };
         let (second, third) = (slopes[0].extend(-slopes[0].dot(start)), slopes[1].extend(-slopes[1].dot(start)));
         let inverse_w = flat + (second * (q.inverse_w - p.inverse_w) + third * (r.inverse_w - p.inverse_w));
@@ -207,7 +210,7 @@ fn write_records<B: Block>(
         scatter_quads(table, at, Vec4x::new(s.x, t.x, u.x, v.x).to_bits());
         scatter_quads(table, at + 4, Vec4x::new(s.y, t.y, u.y, v.y).to_bits());
         scatter_quads(table, at + 8, Vec4x::new(s.z, t.z, u.z, v.z).to_bits());
-        at += 12;
+        at += GROUP_WORDS as i32;
     }
     for [a, b, c, d] in &values[0].flats.as_chunks().0[..layout.flats.div_ceil(4)] {
         scatter_quads(table, at, [a.int(), b.int(), c.int(), d.int()]);

@@ -1,6 +1,6 @@
 //! Packs one draw's runs into full lanes, shades them, and spreads the results back over their samples.
 
-use super::cells::{Origin, Places, Run};
+use super::cells::{Origin, Places, Plane, Run};
 use super::id;
 use super::interpolate::interpolate;
 use super::planes::Records;
@@ -8,9 +8,10 @@ use super::resolve::{encode, premultiplied};
 use super::samples::{Colors, Samples};
 use crate::pipeline::call::Call;
 use crate::pipeline::schedule::Context;
-use crate::pipeline::shader::{BATCH_BLOCKS, Batch, Column};
+use crate::pipeline::shader::{BATCH_BLOCKS, Batch, Column, Layout};
 use crate::pipeline::{Blend, ColorMask, Format, Lookups};
 use crate::simd::{Block, F32, I32, Lanes, Mask, Ops, Row, Select, Vec4x, dispatch, parts, parts_mut};
+use crate::texture::Footprints;
 
 const BATCH: usize = 16 * BATCH_BLOCKS;
 
@@ -27,29 +28,11 @@ pub enum Purpose {
     Finish,
 }
 
+#[derive(Default)]
 pub struct Shading {
     pub records: Records,
-    batch: Box<Batch>,
-    /// For each run in the batch, the lanes that became fragments.
-    leaders: [u16; BATCH],
-    /// This many of the first runs fill a block each, with no packing.
-    whole_runs: usize,
-    /// With several samples, the sample of its pixel that each lane takes its colour from.
-    followed: Box<[Row; BATCH]>,
-}
-
-impl Default for Shading {
-    fn default() -> Self {
-        let mut batch: Box<Batch> = bytemuck::zeroed_box();
-        batch.answers.whiten();
-        Self {
-            records: Records::default(),
-            batch,
-            leaders: [0; BATCH],
-            whole_runs: 0,
-            followed: bytemuck::zeroed_box(),
-        }
-    }
+    /// While one batch is shaded, the other one's texels are on their way.
+    batches: [Packed; 2],
 }
 
 impl Shading {
@@ -63,44 +46,94 @@ impl Shading {
         mut runs: &mut [Run],
         samples: &mut Samples,
     ) {
-        let set = context.set;
-        self.batch.inputs.origin = origin;
-        let mut lookups = Lookups::new(&self.records.layout, purpose == Purpose::Discard);
+        let (set, layout) = (context.set, &self.records.layout);
+        let mut lookups = Lookups::new(layout, purpose == Purpose::Discard);
         call.program.list_lookups(&mut lookups);
         if let Some(fault) = lookups.fault.take() {
             context.fault.get_or_init(|| fault);
         }
+        let ([current, other], mut started) = (&mut self.batches, None);
+        let (mut current, mut other) = (current, other);
         while !runs.is_empty() {
             let ids = matches!(purpose, Purpose::Replace | Purpose::Finish).then_some(&samples.planes.ids);
-            let (taken, blocks) = dispatch!(set, B => self.pack::<B>(context, runs, ids));
-            let (now, later) = runs.split_at_mut(taken);
-            interpolate(context, &self.records, &mut self.batch.inputs, blocks);
-            lookups.answer(set, &mut self.batch, blocks);
-            if purpose == Purpose::Discard {
-                call.program.discards(set, &self.records.layout, &mut self.batch, blocks);
-                dispatch!(set, B => self.discard::<B>(context, now));
-            } else {
-                call.program.fragments(set, &self.records.layout, &mut self.batch, blocks);
-                if purpose == Purpose::Finish {
-                    dispatch!(set, B => self.finish::<B>(context.formats[0], blocks, now, samples));
-                } else {
-                    for (attachment, colors) in samples.colors.iter_mut().enumerate().take(context.formats.len()) {
-                        dispatch!(set, B => self.merge::<B>(context, call, attachment, now, colors));
-                    }
-                }
+            let taken = dispatch!(set, B => current.pack::<B>(context, runs, ids));
+            let now = runs.split_off_mut(..taken).expect("packing takes some of the runs");
+            current.batch.inputs.origin = origin;
+            interpolate(context, &self.records, &mut current.batch.inputs, current.blocks);
+            lookups.locate(set, &mut current.batch, current.blocks, &mut current.footprints);
+            if lookups.is_empty() {
+                current.shade(context, call, layout, &lookups, purpose, now, samples);
+                continue;
             }
-            runs = later;
+            if let Some(before) = started.replace(now) {
+                other.shade(context, call, layout, &lookups, purpose, before, samples);
+            }
+            std::mem::swap(&mut current, &mut other);
+        }
+        if let Some(before) = started {
+            other.shade(context, call, layout, &lookups, purpose, before, samples);
+        }
+    }
+}
+
+/// A batch, and how its fragments were packed.
+struct Packed {
+    batch: Box<Batch>,
+    blocks: usize,
+    footprints: Vec<Footprints>,
+    /// For each run in the batch, the lanes that became fragments.
+    leaders: [u16; BATCH],
+    /// This many of the first runs fill a block each, with no packing.
+    whole_runs: usize,
+    /// With several samples, the sample of its pixel that each lane takes its colour from.
+    followed: Box<[Row; BATCH]>,
+}
+
+impl Default for Packed {
+    fn default() -> Self {
+        let mut batch: Box<Batch> = bytemuck::zeroed_box();
+        batch.answers.whiten();
+        Self {
+            batch,
+            blocks: 0,
+            footprints: Vec::new(),
+            leaders: [0; BATCH],
+            whole_runs: 0,
+            followed: bytemuck::zeroed_box(),
+        }
+    }
+}
+
+impl Packed {
+    #[allow(clippy::too_many_arguments, reason = "they are all borrowed apart")]
+    fn shade(
+        &mut self,
+        context: &Context,
+        call: &Call,
+        layout: &Layout,
+        lookups: &Lookups,
+        purpose: Purpose,
+        runs: &mut [Run],
+        samples: &mut Samples,
+    ) {
+        let (set, blocks) = (context.set, self.blocks);
+        lookups.fetch(set, &mut self.batch, blocks, &self.footprints);
+        if purpose == Purpose::Discard {
+            call.program.discards(set, layout, &mut self.batch, blocks);
+            return dispatch!(set, B => self.discard::<B>(context, runs));
+        }
+        call.program.fragments(set, layout, &mut self.batch, blocks);
+        if purpose == Purpose::Finish {
+            return dispatch!(set, B => self.finish::<B>(context.formats[0], blocks, runs, samples));
+        }
+        for (attachment, colors) in samples.colors.iter_mut().enumerate().take(context.formats.len()) {
+            dispatch!(set, B => self.merge::<B>(context, call, attachment, runs, colors));
         }
     }
 
-    /// Fills the batch from the first runs. Returns how many it took, and the blocks to shade.
+    /// Fills the batch from the first runs. Returns how many it took.
     #[inline(always)]
-    fn pack<B: Block>(
-        &mut self,
-        context: &Context,
-        runs: &[Run],
-        waiting_ids: Option<&super::cells::Plane>,
-    ) -> (usize, usize) {
+    fn pack<B: Block>(&mut self, context: &Context, runs: &[Run], waiting_ids: Option<&Plane>) -> usize {
         let (places, inputs) = (Places::of(context.lattice), &mut self.batch.inputs);
         let (mut taken, mut len) = (0, 0);
         let (centres, multisampled) = (places.centres.int::<B>(), context.lattice.multisampled);
@@ -139,7 +172,8 @@ impl Shading {
                 *row = Row::LANES.int().lt(len as i32 - 16 * block as i32).select(row.int(), last).row();
             }
         }
-        (taken, blocks)
+        self.blocks = blocks;
+        taken
     }
 
     /// Calls `take` with each run of the batch, and a way to spread an output over that run's samples.
@@ -239,7 +273,7 @@ fn followed_samples<B: Block>(ids: I32<B>, thin: Mask<B>) -> I32<B> {
 }
 
 struct Merge<'a> {
-    shading: &'a Shading,
+    shading: &'a Packed,
     multisampled: bool,
     outputs: &'a [Column; 4],
 }

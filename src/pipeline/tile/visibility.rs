@@ -5,11 +5,11 @@ use super::id;
 use super::samples::{Planes, Samples};
 use super::sources::{Primitives, Sources};
 use crate::pipeline::call::{Call, Paint};
-use crate::pipeline::geometry::Rect;
+use crate::pipeline::geometry::{QUEUE_CAPACITY, Rect};
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::BATCH_BLOCKS;
 use crate::pipeline::{DepthTest, Stencil, StencilOp, StencilTest};
-use crate::simd::{Block, F32, I32, Mask, Row, bits_of};
+use crate::simd::{Block, F32, I32, Mask, Row, bits_of, parts_mut};
 
 /// Where the rasterizer's coverage goes.
 pub trait Sink {
@@ -71,6 +71,49 @@ impl Cells for NearestCells<'_> {
         }
         self.planes.ids[cell] = wins.select(I32::splat(id), self.planes.ids[cell].int()).row();
         self.won[id::index(id)] |= wins.bits();
+    }
+}
+
+/// Single samples that triangles cover: each one's place in a plane, its depth and its id.
+pub struct LoneSamples {
+    columns: Box<[[i32; QUEUE_CAPACITY + 16]; 3]>,
+    len: usize,
+}
+
+impl Default for LoneSamples {
+    fn default() -> Self {
+        Self { columns: bytemuck::zeroed_box(), len: 0 }
+    }
+}
+
+impl LoneSamples {
+    #[inline(always)]
+    pub fn push<B: Block>(&mut self, sample: I32<B>, depth: F32<B>, id: I32<B>, chosen: Mask<B>) {
+        let (chosen, [samples, depths, ids], len) = (chosen.bits(), &mut *self.columns, self.len.min(QUEUE_CAPACITY));
+        sample.compress(chosen, &mut samples[len..]);
+        depth.to_bits().compress(chosen, &mut depths[len..]);
+        id.compress(chosen, &mut ids[len..]);
+        self.len = len + chosen.count_ones() as usize;
+    }
+}
+
+impl Nearest<'_> {
+    /// Takes the samples one by one, which is quicker than a whole cell for each.
+    pub fn cover_samples(&mut self, lone: &mut LoneSamples) {
+        let (Planes { depth: depths, ids: holders, .. }, Sources { won, primitives, .. }) =
+            (&mut *self.samples.planes, &mut *self.sources);
+        let (depths, [samples, new_depths, ids]): (&mut [f32], _) = (parts_mut(depths), &*lone.columns);
+        for ((&sample, &depth), &id) in samples[..std::mem::take(&mut lone.len)].iter().zip(new_depths).zip(ids) {
+            let (sample, depth) = (sample as usize % (16 * CELLS), f32::from_bits(depth as u32));
+            let (stored, holders) = (depths[sample], &mut holders[sample / 16]);
+            let mut wins = depth > stored;
+            if depth == stored {
+                wins = settle_ties(primitives, self.calls, holders, 1 << (sample % 16), id) != 0;
+            }
+            depths[sample] = if depth > stored { depth } else { stored };
+            holders.0[sample % 16] = std::hint::select_unpredictable(wins, id, holders.0[sample % 16]);
+            won[id::index(id)] = wins.into();
+        }
     }
 }
 

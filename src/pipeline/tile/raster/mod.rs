@@ -11,7 +11,7 @@ mod small;
 
 use super::cells::{Origin, Places};
 use super::id;
-use super::visibility::Sink;
+use super::visibility::{LoneSamples, Sink};
 use crate::pipeline::DepthBias;
 use crate::pipeline::geometry::{BLOCKS, Lattice, Queue, Rect, SUBPIXEL_BITS, doubled_area};
 use crate::simd::{Block, F32, I32, Row, bits_of, out_of_line};
@@ -39,6 +39,11 @@ pub struct Rasterizer {
 }
 
 impl Rasterizer {
+    /// What triangles that need not be in order cover besides their cells. Empty it after each `draw`.
+    pub fn lone_samples(&mut self) -> &mut LoneSamples {
+        &mut self.small.lone
+    }
+
     /// Draws the queue's first blocks.
     #[inline(always)]
     pub fn draw<B: Block>(&mut self, settings: &Settings, queue: &Queue, blocks: usize, sink: &mut impl Sink) {

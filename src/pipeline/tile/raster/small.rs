@@ -1,10 +1,10 @@
 //! Small triangles, set up 16 at a time.
 //!
 //! Each lane walks its triangle's box and lists the cells that it may touch. One flat loop then draws the list, with
-//! no branch that depends on a triangle's shape.
+//! no branch that depends on a triangle's shape. A triangle whose box holds just one sample needs no cell at all.
 
 use super::super::cells::{CELLS, Places, STRIDE};
-use super::super::visibility::{Cells, Sink};
+use super::super::visibility::{Cells, LoneSamples, Sink};
 use super::{EIGHTH_SHIFT, Settings, depth_offset};
 use crate::pipeline::DepthBias;
 use crate::pipeline::geometry::{BLOCKS, Lattice, SUBPIXEL_BITS, Triangles};
@@ -31,7 +31,9 @@ pub struct Batch {
     depth: [Column; 3],
     /// A triangle's index in the high half, and a cell in the low half.
     jobs: Box<[i32; MOST_JOBS + 16]>,
+    spare_jobs: Box<[i32; MOST_JOBS + 16]>,
     len: usize,
+    pub lone: LoneSamples,
 }
 
 impl Default for Batch {
@@ -43,6 +45,8 @@ impl Default for Batch {
             offsets: [column; 3],
             depth: [column; 3],
             jobs: bytemuck::zeroed_box(),
+            spare_jobs: bytemuck::zeroed_box(),
+            lone: LoneSamples::default(),
             len: 0,
         }
     }
@@ -54,8 +58,17 @@ impl Batch {
         self.len = 0;
     }
 
+    /// Puts the jobs in the order of their triangles.
     pub fn sort(&mut self) {
-        self.jobs[..self.len].sort_unstable();
+        let (jobs, mut starts) = (&self.jobs[..self.len], [0; 16 * BLOCKS]);
+        let triangle = |job: i32| (job >> 16) as usize % (16 * BLOCKS);
+        jobs.iter().for_each(|&job| starts[triangle(job)] += 1);
+        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for &job in jobs {
+            self.spare_jobs[starts[triangle(job)]] = job;
+            starts[triangle(job)] += 1;
+        }
+        std::mem::swap(&mut self.jobs, &mut self.spare_jobs);
     }
 
     /// Sets up the chosen triangles of a block, and lists their cells.
@@ -110,6 +123,18 @@ impl Batch {
         let low = ((first[0] | (first[1] << 16)) << to_eighths) + places.inset * BOTH;
         let high = ((last[0] | (last[1] << 16)) << to_eighths) + places.inset * BOTH;
 
+        let lone = walking & low.eq(high);
+        if !settings.in_order && !lattice.multisampled && lone.any() {
+            let values = [edges[0].at(low), edges[1].at(low), edges[2].at(low)];
+            let [depth, first_rise, second_rise] =
+                [&self.depth[0][block], &self.depth[1][block], &self.depth[2][block]];
+            let depth = depth_from(values, depth.float(), [first_rise.float(), second_rise.float()]);
+            let cell = (first[1] >> 2) * STRIDE as i32 + (first[0] >> 2);
+            let sample = (cell << 4) | ((first[1] & 3) << 2) | (first[0] & 3);
+            self.lone.push(sample, depth, self.ids[block].int(), lone & (values[0] | values[1] | values[2]).gt(-1));
+            walking &= !lone;
+        }
+
         let (column, last_column) = (first[0] >> to_cells, last[0] >> to_cells);
         let mut job = ((Row::LANES.int() + 16 * block as i32) << 16) + (first[1] >> to_cells) * STRIDE as i32 + column;
         let mut corner = low & !((places.cell - 1) * BOTH);
@@ -153,11 +178,16 @@ impl Batch {
                     + parts::<i32>(&self.offsets[edge])[index];
             }
             let [depth, first, second] = self.depth.each_ref().map(|column| parts::<f32>(column)[index]);
-            let depth = (edges[1].to_f32() * first + edges[2].to_f32() * second) + depth;
+            let depth = depth_from(edges, F32::splat(depth), [F32::splat(first), F32::splat(second)]);
             cells.cover(cell, (edges[0] | edges[1] | edges[2]).gt(-1), depth, parts(&self.ids)[index]);
         }
         start + jobs.len()
     }
+}
+
+#[inline(always)]
+fn depth_from<B: Block>(edges: [I32<B>; 3], base: F32<B>, rises: [F32<B>; 2]) -> F32<B> {
+    (edges[1].to_f32() * rises[0] + edges[2].to_f32() * rises[1]) + base
 }
 
 /// An edge function over places in the tile.
@@ -187,6 +217,11 @@ impl<B: Block> Edge<B> {
     /// The greatest value in the box from `near` to `far`.
     #[inline(always)]
     fn at_best(&self, near: I32<B>, far: I32<B>) -> I32<B> {
-        (far ^ ((far ^ near) & self.falls)).dot_halves(self.slopes) + self.offset
+        self.at(far ^ ((far ^ near) & self.falls))
+    }
+
+    #[inline(always)]
+    fn at(&self, place: I32<B>) -> I32<B> {
+        place.dot_halves(self.slopes) + self.offset
     }
 }
