@@ -56,7 +56,7 @@ pub trait Block: Lanes<F = f32x16<Self::Isa>, I = i32x16<Self::Isa>, M = mask32x
     type Isa: Isa;
     /// Four registers a value, which hides the latency of long chains. Fragment shaders get these lanes.
     type Shading: Lanes;
-    /// Two registers a value or one block, for code that holds many values at once.
+    /// The same where there are 32 registers, and otherwise one block: for code that holds many values at once.
     type Lean: Lanes;
 
     /// Runs `body` with this instruction set enabled.

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
-use super::block::{Block, Row, parts, parts_mut, transpose};
+use super::block::{Block, Row, parts, transpose};
 use super::isa::{self, Ints, Isa};
 use super::{I32, Lanes, prefetch};
 
@@ -230,7 +230,8 @@ pub struct Field {
     pub offset: usize,
 }
 
-/// A field as large as `T`, at most 16 words, of each lane's element. An unsigned index past the last element goes to `out_of_range`, and gives zeros.
+/// A field as large as `T`, at most 16 words, of each lane's element. An unsigned index past the last element goes to
+/// `out_of_range`, and its lane holds anything.
 #[inline(always)]
 pub fn gather_field<L: Lanes, T>(
     table: &[u32],
@@ -238,56 +239,47 @@ pub fn gather_field<L: Lanes, T>(
     index: I32<L>,
     out_of_range: &dyn Fn(u32),
 ) -> [[I32<L>; 4]; 4] {
-    let (quads, mut values) = ((size_of::<T>() / 4).div_ceil(4), [[I32::splat(0); 4]; 4]);
-    // Whole quads are loaded, which the last elements may have no room for.
-    let room = table.len().min(u32::MAX as usize).checked_sub(field.offset + 4 * quads);
-    let last_with_room = (room.unwrap_or(0) / field.stride) as u32;
+    let (words, table) = (size_of::<T>() / 4, &table[..table.len().min(u32::MAX as usize)]);
+    let (span, mut values) = (field.offset + words.next_multiple_of(4), [[I32::splat(0); 4]; 4]);
     macro_rules! each_quad {
-        ($quad:ident => $load:expr) => {
-            each_quad!($quad => $load, 0 1 2 3)
+        ($quad:ident => $body:expr) => {
+            each_quad!($quad => $body, 0 1 2 3)
         };
-        ($quad:ident => $load:expr, $($number:literal)*) => {$(
-            if $number < quads {
+        ($quad:ident => $body:expr, $($number:literal)*) => {$(
+            if 4 * $number < words {
                 let $quad = $number;
-                values[$number] = $load;
+                $body;
             }
         )*};
     }
-    if room.is_some() && index.min_unsigned(last_with_room).eq(index).all() {
-        let first = (index * field.stride as i32).to_rows();
-        // SAFETY: every index was just found to leave room for the field's quads.
-        each_quad!(quad => unsafe { quad_within(table, field.offset + 4 * quads, parts(&first), field.offset + 4 * quad) });
-    } else {
-        let words = gather_slowly::<L, T>(table, field, parts(&index.to_rows()), out_of_range);
-        let words: &[[L::Each<Row>; 4]] = words.as_chunks().0;
-        each_quad!(quad => {
-            let [x, y, z, w] = &words[quad];
-            [I32::load(parts(x)), I32::load(parts(y)), I32::load(parts(z)), I32::load(parts(w))]
+    // Whole quads are loaded, which the last few elements may have no room for.
+    let elements_with_room = |span: usize| table.len().checked_sub(span).map_or(0, |room| room / field.stride + 1);
+    let roomy = elements_with_room(span);
+    if roomy > 0 {
+        let limited = index.min_unsigned(roomy as u32 - 1);
+        let first = (limited * field.stride as i32).to_rows();
+        // SAFETY: every index was limited to the elements with room for the span.
+        each_quad!(quad => values[quad] = unsafe { quad_within(table, span, parts(&first), field.offset + 4 * quad) });
+        if limited.eq(index).all() {
+            return values;
+        }
+    }
+    let elements = elements_with_room(field.offset + words);
+    for element in (roomy..elements).filter(|_| !words.is_multiple_of(4)) {
+        let (lanes, own) = (index.eq(element as i32), &table[element * field.stride + field.offset..][..words]);
+        each_quad!(quad => for word in 4 * quad..words.min(4 * quad + 4) {
+            values[quad][word % 4] = lanes.select(I32::splat(own[word] as i32), values[quad][word % 4]);
         });
+    }
+    if index.min_unsigned(elements as u32).eq(elements as i32).any() {
+        report(parts(&index.to_rows()), out_of_range);
     }
     values
 }
 
 #[cold]
-#[inline(never)]
-fn gather_slowly<L: Lanes, T>(
-    table: &[u32],
-    field: Field,
-    index: &[u32],
-    out_of_range: &dyn Fn(u32),
-) -> ArrayVec<L::Each<Row>, 16> {
-    let mut words: ArrayVec<L::Each<Row>, 16> =
-        (0..(size_of::<T>() / 4).next_multiple_of(4)).map(|_| bytemuck::Zeroable::zeroed()).collect();
-    for (lane, &index) in index.iter().enumerate() {
-        match table
-            .get((index as usize).saturating_mul(field.stride)..)
-            .and_then(|rest| rest.get(field.offset..field.offset + (size_of::<T>() / 4)))
-        {
-            Some(element) => words.iter_mut().zip(element).for_each(|(word, &value)| parts_mut(word)[lane] = value),
-            None => out_of_range(index),
-        }
-    }
-    words
+fn report(indices: &[u32], out_of_range: &dyn Fn(u32)) {
+    out_of_range(indices.iter().copied().max().unwrap_or(0));
 }
 
 /// Four words for each lane, from a table that bytes can index without a check.

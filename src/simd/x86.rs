@@ -37,7 +37,7 @@ impl Isa for Avx512 {
     const TOKEN: Self = unsafe { Self::assume_supported() };
     const LEVEL: Level = Level::Avx512;
     type Shading = Twice<Twice<One<Self>>>;
-    type Lean = Twice<One<Self>>;
+    type Lean = Self::Shading;
     const WHOLE_BLOCK_REGISTERS: bool = true;
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use glam::Vec4;
 
 use super::Sampler;
 use super::address::{self, FRACTION, FRACTION_BITS, ONE, Shape};
-use super::color::{FIXED_ONE, Texture};
+use super::color::{FIXED_ONE, Texture, read_work};
 use super::levels::{Levels, STRIP_ROW};
 use crate::simd::{
     Block, F32, GatherList, I32, IndexList, InstructionSet, Lanes, Ops, Row, Vec2x, Vec4x, dispatch, parts, parts_mut,
@@ -139,18 +139,30 @@ impl Footprints {
     #[inline(always)]
     fn mix<B: Block, T: Texels>(&self, words: &[u32], work: &mut [Work]) {
         let (texels, blocks) = (self.places.within(words, T::FOOTPRINT_WORDS), work.len());
-        let (first, second) = self.weights.split_at(blocks);
-        if second.is_empty() {
-            for (block, (work, weights)) in work.iter_mut().zip(first).enumerate() {
-                save(T::to_floats(T::bilinear::<B>(&texels, block, weights)), work);
+        // Two short loops overlap their iterations better than one long one.
+        let mut colors = ArrayVec::<T::Rows, MOST_FOOTPRINTS>::new();
+        for (index, weights) in self.weights.iter().enumerate() {
+            colors.push(T::to_rows(T::bilinear::<B>(&texels, index, weights)));
+        }
+        let two_levels = colors.len() > blocks;
+        for (value, work) in work.chunks_exact_mut(B::Lean::BLOCKS).enumerate() {
+            let (block, rows) = (value * B::Lean::BLOCKS, work.as_flattened_mut());
+            let mut color = T::load::<B::Lean>(&colors[block..]);
+            if two_levels {
+                color = T::lerp(color, T::load(&colors[blocks + block..]), load(&rows[3..], 4));
             }
-        } else {
-            for (block, ((work, first), second)) in work.iter_mut().zip(first).zip(second).enumerate() {
-                let colors = [T::bilinear::<B>(&texels, block, first), T::bilinear(&texels, blocks + block, second)];
-                save(T::to_floats(T::lerp(colors[0], colors[1], work[3].int())), work);
-            }
+            let Vec4x { x, y, z, w } = T::to_floats(color);
+            x.store_strided(rows, 4);
+            y.store_strided(&mut rows[1..], 4);
+            z.store_strided(&mut rows[2..], 4);
+            w.store_strided(&mut rows[3..], 4);
         }
     }
+}
+
+#[inline(always)]
+fn load<L: Lanes>(rows: &[Row], stride: usize) -> I32<L> {
+    F32::load_strided(rows, stride).to_bits()
 }
 
 #[inline(always)]
@@ -163,17 +175,14 @@ fn pair<B: Block>(work: &Work, first: usize) -> Vec2x<B> {
     Vec2x { x: work[first].float(), y: work[first + 1].float() }
 }
 
-#[inline(always)]
-fn save<B: Block>(color: Vec4x<B>, work: &mut Work) {
-    *work = [color.x.row(), color.y.row(), color.z.row(), color.w.row()];
-}
-
 /// How texels of one kind are fetched and mixed.
 trait Texels {
     /// From texels to words.
     const WORDS_SHIFT: u32;
     const FOOTPRINT_WORDS: usize = (2 * STRIP_ROW) << Self::WORDS_SHIFT;
     type Color<L: Lanes>: Copy;
+    /// One block's colours in memory.
+    type Rows;
 
     /// A fixed-point fraction in the form that `lerp` takes.
     fn weight<L: Lanes>(fraction: I32<L>) -> I32<L>;
@@ -181,6 +190,8 @@ trait Texels {
     fn fetch<L: Lanes>(texels: &GatherList, index: usize) -> [[Self::Color<L>; 2]; 2];
     fn lerp<L: Lanes>(from: Self::Color<L>, to: Self::Color<L>, weight: I32<L>) -> Self::Color<L>;
     fn to_floats<L: Lanes>(color: Self::Color<L>) -> Vec4x<L>;
+    fn to_rows<B: Block>(color: Self::Color<B>) -> Self::Rows;
+    fn load<L: Lanes>(blocks: &[Self::Rows]) -> Self::Color<L>;
 
     #[inline(always)]
     fn bilinear<B: Block>(texels: &GatherList, index: usize, weights: &[Row; 2]) -> Self::Color<B> {
@@ -195,6 +206,18 @@ struct Fixed;
 impl Texels for Fixed {
     const WORDS_SHIFT: u32 = 1;
     type Color<L: Lanes> = [I32<L>; 2];
+    type Rows = [Row; 2];
+
+    #[inline(always)]
+    fn to_rows<B: Block>(color: [I32<B>; 2]) -> [Row; 2] {
+        [color[0].row(), color[1].row()]
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes>(blocks: &[[Row; 2]]) -> [I32<L>; 2] {
+        let rows = blocks[..L::BLOCKS].as_flattened();
+        [load(rows, 2), load(&rows[1..], 2)]
+    }
 
     #[inline(always)]
     fn weight<L: Lanes>(fraction: I32<L>) -> I32<L> {
@@ -229,6 +252,17 @@ struct Float;
 impl Texels for Float {
     const WORDS_SHIFT: u32 = 2;
     type Color<L: Lanes> = Vec4x<L>;
+    type Rows = Work;
+
+    #[inline(always)]
+    fn to_rows<B: Block>(color: Vec4x<B>) -> Work {
+        [color.x.row(), color.y.row(), color.z.row(), color.w.row()]
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes>(blocks: &[Work]) -> Vec4x<L> {
+        read_work(blocks)
+    }
 
     #[inline(always)]
     fn weight<L: Lanes>(fraction: I32<L>) -> I32<L> {
@@ -272,11 +306,11 @@ pub(super) fn anisotropic(
         let mut sum = Vec4x::<B>::splat(Vec4::ZERO);
         for probe in 0..probes.truncate().reduce_max() {
             let at = centre + axis * ((probe as f32 + 0.5) / probes - 0.5);
-            save(at.extend(longer / (probes * probes)).extend(0.0), work);
+            *work = Float::to_rows(at.extend(longer / (probes * probes)).extend(0.0));
             isotropic(set, texture, &plain, std::slice::from_mut(work));
             let color = Vec4x::new(work[0].float(), work[1].float(), work[2].float(), work[3].float());
             sum = probes.gt(probe as f32).select(sum + color, sum);
         }
-        save(sum / probes, work);
+        *work = Float::to_rows(sum / probes);
     });
 }

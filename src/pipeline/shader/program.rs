@@ -6,13 +6,14 @@
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 
+use bytemuck::Zeroable;
 use glam::Mat4;
 
 use super::fragment::{BATCH_BLOCKS, Batch, Fragment, Output};
 use super::varyings::{Layout, MOST_FLATS, MOST_PLANES, VaryingReader, VaryingWriter, Varyings, VertexValues};
 use super::{Lookups, Shader, Vertex};
 use crate::pipeline::PipelineError;
-use crate::simd::{Block, I32, InstructionSet, Lanes, Row, Vec4x, dispatch};
+use crate::simd::{Block, I32, InstructionSet, Lanes, Row, Vec4x, dispatch, parts, parts_mut};
 
 /// Blocks of vertices to run a shader on. Lanes with no vertex repeat another lane.
 #[derive(Clone, Copy)]
@@ -47,11 +48,11 @@ pub trait Program: Send + Sync {
 
 impl<S: Shader> Program for S {
     fn positions(&self, set: InstructionSet, vertices: &Vertices, out: &mut [Positions]) {
-        dispatch!(set, B => positions::<B, S>(self, *vertices, out));
+        dispatch!(set, B => positions::<<B as Block>::Lean, S>(self, *vertices, out));
     }
 
     fn varyings(&self, set: InstructionSet, vertices: &Vertices, out: &mut [VertexValues]) -> Layout {
-        dispatch!(set, B => varyings::<B, S>(self, *vertices, out))
+        dispatch!(set, B => varyings::<<B as Block>::Lean, S>(self, *vertices, out))
     }
 
     fn list_lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
@@ -71,61 +72,64 @@ impl<S: Shader> Program for S {
     }
 }
 
-/// Steps through [`Vertices`] a block at a time.
-struct Cursor<'a, B: Block> {
-    rest: Vertices<'a>,
-    vertex: Vertex<'a, B>,
+/// Steps through [`Vertices`] several blocks at a time. The last block stands in for any that are missing.
+struct Cursor<'a> {
+    vertices: Vertices<'a>,
+    row: usize,
+    instance_row: usize,
     rows_left: usize,
 }
 
-impl<'a, B: Block> Cursor<'a, B> {
+impl<'a> Cursor<'a> {
     #[inline(always)]
     fn new(vertices: Vertices<'a>) -> Self {
-        let (zero, fault) = (I32::splat(0), vertices.fault);
-        Self {
-            rest: vertices,
-            vertex: Vertex { index: zero, instance: zero, only_instance: None, soon: None, fault },
-            rows_left: 0,
-        }
+        Self { vertices, row: 0, instance_row: 0, rows_left: vertices.rows_per_instance }
     }
 
     #[inline(always)]
-    fn next(&mut self) -> Option<&Vertex<'a, B>> {
-        self.vertex.index = self.rest.indices.split_off_first()?.int();
-        // Asking last keeps the requests from queueing ahead of the loads that are needed now.
-        self.vertex.soon = if self.rest.indices.is_empty() { self.rest.soon } else { None };
-        if self.rows_left == 0 {
-            let instances = self.rest.instances.split_off_first()?;
-            (self.vertex.instance, self.rows_left) = (instances.int(), self.rest.rows_per_instance);
-            self.vertex.only_instance =
-                self.vertex.instance.eq(instances.0[0]).all().then_some(instances.0[0] as usize);
+    fn next<L: Lanes>(&mut self) -> Vertex<'a, L> {
+        let Vertices { indices, instances, rows_per_instance, soon, fault } = self.vertices;
+        let (mut index, mut instance, mut ended) = (L::Each::<Row>::zeroed(), L::Each::<Row>::zeroed(), false);
+        let first_instance = instances[self.instance_row].0[0];
+        for block in 0..L::BLOCKS {
+            (parts_mut(&mut index)[block], parts_mut(&mut instance)[block]) =
+                (indices[self.row], instances[self.instance_row]);
+            ended = self.row + 1 == indices.len();
+            if !ended {
+                self.row += 1;
+                self.instance_row += usize::from(self.rows_left == 1);
+                self.rows_left = if self.rows_left == 1 { rows_per_instance } else { self.rows_left - 1 };
+            }
         }
-        self.rows_left -= 1;
-        Some(&self.vertex)
+        let (index, instance) = (I32::load(parts(&index)), I32::<L>::load(parts(&instance)));
+        let only_instance = instance.eq(first_instance).all().then_some(first_instance as usize);
+        // Asking last keeps the requests from queueing ahead of the loads that are needed now.
+        Vertex { index, instance, only_instance, soon: soon.filter(|_| ended), fault }
     }
 }
 
 #[inline(always)]
-fn positions<B: Block, S: Shader>(shader: &S, vertices: Vertices, out: &mut [Positions]) {
-    let mut cursor = Cursor::<B>::new(vertices);
-    for out in out {
-        let Some(vertex) = cursor.next() else { break };
-        let Vec4x { x, y, z, w } = shader.position(vertex);
-        *out = [x.row(), y.row(), z.row(), w.row()];
+fn positions<L: Lanes, S: Shader>(shader: &S, vertices: Vertices, out: &mut [Positions]) {
+    let mut cursor = Cursor::new(vertices);
+    for out in out[..vertices.indices.len().next_multiple_of(L::BLOCKS)].chunks_exact_mut(L::BLOCKS) {
+        let (Vec4x { x, y, z, w }, rows) = (shader.position::<L>(&cursor.next()), out.as_flattened_mut());
+        x.store_strided(rows, 4);
+        y.store_strided(&mut rows[1..], 4);
+        z.store_strided(&mut rows[2..], 4);
+        w.store_strided(&mut rows[3..], 4);
     }
 }
 
 #[inline(always)]
-fn varyings<B: Block, S: Shader>(shader: &S, vertices: Vertices, out: &mut [VertexValues]) -> Layout {
+fn varyings<L: Lanes, S: Shader>(shader: &S, vertices: Vertices, out: &mut [VertexValues]) -> Layout {
     const {
-        let [interpolated, flat] = <S::Varyings<B> as Varyings<B>>::SIZE;
+        let [interpolated, flat] = <S::Varyings<L> as Varyings<L>>::SIZE;
         assert!(interpolated < MOST_PLANES && flat <= MOST_FLATS, "the shader has too many varyings");
     }
-    let (mut cursor, mut layout) = (Cursor::<B>::new(vertices), Layout::default());
-    for out in out {
-        let Some(vertex) = cursor.next() else { break };
-        let mut writer = VaryingWriter::new(out);
-        shader.vertex(vertex).write(&mut writer);
+    let (mut cursor, mut layout) = (Cursor::new(vertices), Layout::default());
+    for out in out[..vertices.indices.len().next_multiple_of(L::BLOCKS)].chunks_exact_mut(L::BLOCKS) {
+        let mut writer = VaryingWriter::<L>::new(out);
+        shader.vertex(&cursor.next()).write(&mut writer);
         layout = writer.layout;
     }
     layout

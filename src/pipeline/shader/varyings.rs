@@ -40,7 +40,11 @@ impl Default for Layout {
 pub struct VertexValues {
     pub planes: [Row; MOST_PLANES],
     pub flats: [Row; MOST_FLATS],
+    /// Staggers cache sets.
+    spare: Row,
 }
+
+const VALUES_STRIDE: usize = size_of::<VertexValues>() / size_of::<Row>();
 
 /// A value that can pass from vertices to fragments: at most 31 interpolated numbers and 16 flat ones.
 ///
@@ -60,7 +64,8 @@ pub trait Varyings<L: Lanes>: Copy {
 
 /// Where a vertex's [`Varyings`] go.
 pub struct VaryingWriter<'a, L: Lanes> {
-    values: &'a mut VertexValues,
+    /// The [`VertexValues`] of each block.
+    rows: &'a mut [Row],
     pub(super) layout: Layout,
     options: u32,
     flat: bool,
@@ -69,8 +74,14 @@ pub struct VaryingWriter<'a, L: Lanes> {
 
 impl<'a, L: Lanes> VaryingWriter<'a, L> {
     #[inline(always)]
-    pub(super) fn new(values: &'a mut VertexValues) -> Self {
-        Self { values, layout: Layout::default(), options: 0, flat: false, lanes: PhantomData }
+    pub(super) fn new(values: &'a mut [VertexValues]) -> Self {
+        Self {
+            rows: bytemuck::cast_slice_mut(values),
+            layout: Layout::default(),
+            options: 0,
+            flat: false,
+            lanes: PhantomData,
+        }
     }
 }
 
@@ -115,7 +126,8 @@ impl<L: Lanes> Varyings<L> for I32<L> {
 
     #[inline(always)]
     fn write(self, writer: &mut VaryingWriter<L>) {
-        self.store(&mut writer.values.flats[writer.layout.flats % MOST_FLATS..]);
+        F32::from_bits(self)
+            .store_strided(&mut writer.rows[MOST_PLANES + writer.layout.flats % MOST_FLATS..], VALUES_STRIDE);
         writer.layout.flats += 1;
     }
 
@@ -134,7 +146,7 @@ impl<L: Lanes> Varyings<L> for F32<L> {
         if writer.flat {
             return Varyings::write(self.to_bits(), writer);
         }
-        self.store(&mut writer.values.planes[writer.layout.planes % MOST_PLANES..]);
+        self.store_strided(&mut writer.rows[writer.layout.planes % MOST_PLANES..], VALUES_STRIDE);
         writer.layout.planes += 1;
     }
 

@@ -1,16 +1,23 @@
 //! The values of planes at a batch's fragments.
 
+use super::cells::Origin;
 use super::id;
 use super::planes::{GROUP_WORDS, Records};
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{BATCH_BLOCKS, Inputs, Layout};
-use crate::simd::{Block, F32, Gather, I32, IndexList, Mask, Row, Vec2x, Vec4x, dispatch};
+use crate::simd::{Block, F32, Gather, I32, IndexList, Lanes, Mask, Ops, Row, Vec2x, Vec4x, bits_of, dispatch};
 
 /// Fills in the values of a batch's first blocks, from its ids and places.
 pub fn interpolate(context: &Context, records: &Records, inputs: &mut Inputs, blocks: usize) {
     let ((table, words), layout) = (records.table(), records.layout);
-    let work =
-        Work { table, words, layout, blocks: blocks.min(BATCH_BLOCKS), multisampled: context.lattice.multisampled };
+    let work = Work {
+        table,
+        words,
+        layout,
+        origin: inputs.origin,
+        blocks: blocks.min(BATCH_BLOCKS),
+        multisampled: context.lattice.multisampled,
+    };
     dispatch!(context.set, B => work.planes::<B>(0, inputs));
     for first in (4..layout.planes).step_by(4) {
         dispatch!(context.set, B => work.planes::<B>(first.max(4), inputs));
@@ -25,70 +32,80 @@ struct Work<'a> {
     table: &'a [u32],
     words: usize,
     layout: Layout,
+    origin: Origin,
     blocks: usize,
     multisampled: bool,
 }
 
 impl Work<'_> {
-    /// Evaluates four planes from `first` on.
+    /// Evaluates four planes from `first` on. Broadcast or gathered, they are the same values, so the bits agree.
     #[inline(always)]
     fn planes<B: Block>(self, first: usize, inputs: &mut Inputs) {
-        let (count, derivatives, first) =
-            (self.layout.planes - first, self.layout.derivatives >> first, first % 32 / 4 * 4);
-        let origin = inputs.origin;
-        let (table, blocks) = (&self.table[GROUP_WORDS * first / 4..], self.blocks.min(BATCH_BLOCKS));
-        let mut records = IndexList::<BATCH_BLOCKS>::default();
+        let (table, blocks, first) =
+            (&self.table[GROUP_WORDS * first / 4..], self.blocks.min(BATCH_BLOCKS), first % 32 / 4 * 4);
+        let (mut records, mut mixed) = (IndexList::<BATCH_BLOCKS>::default(), 0u16);
         records.start(table, 16);
-        for ids in &inputs.ids[..blocks] {
-            records.push((ids.int::<B>() & id::INDEX) * self.words as i32);
+        for value in 0..blocks / B::Lean::BLOCKS {
+            let block = value * B::Lean::BLOCKS;
+            let (ids, first_id) = (I32::<B::Lean>::load(&inputs.ids[block..]), inputs.ids[block].0[0]);
+            if ids.eq(first_id).all() {
+                let words = &table[id::index(first_id) * self.words..][..12];
+                self.evaluate::<B::Lean>(
+                    [splat_quad(words), splat_quad(&words[4..]), splat_quad(&words[8..])],
+                    first,
+                    block,
+                    inputs,
+                );
+            } else {
+                records.push((ids & id::INDEX) * self.words as i32);
+                mixed |= ((1 << B::Lean::BLOCKS) - 1) << block;
+            }
         }
         let records = records.within(table, 16);
-        for block in 0..blocks {
-            // Broadcast or gathered, the planes are the same values, so the bits agree.
-            let ids = &inputs.ids[block];
-            let [a, b, c] = if ids.int::<B>().eq(ids.0[0]).all() {
-                let words = &table[id::index(ids.0[0]) * self.words..][..12];
-                [splat_quad(words), splat_quad(&words[4..]), splat_quad(&words[8..])]
-            } else {
-                let [a, b, c] = records.dozen::<B>(block);
-                [Vec4x::from_bits(a), Vec4x::from_bits(b), Vec4x::from_bits(c)]
-            };
-            let mut at = origin.pixels(inputs.places[block].int());
-            let (w, slope);
-            if first == 0 {
-                slope = Vec2x { x: a.x, y: b.x };
-                let mut inverse_w = slope.dot(at) + c.x;
-                if self.multisampled
-                    && clear_of_horizon(slope, inverse_w, &inputs.ids[block], &mut inputs.places[block])
-                {
-                    at = origin.pixels(inputs.places[block].int());
-                    inverse_w = slope.dot(at) + c.x;
-                }
-                w = 1.0 / inverse_w;
-                inputs.values[0][block] = w.row();
-                if derivatives >> 4 != 0 {
-                    (inputs.dx[0][block], inputs.dy[0][block]) = (slope.x.row(), slope.y.row());
-                }
-            } else {
-                (w, slope) = (
-                    inputs.values[0][block].float(),
-                    Vec2x { x: inputs.dx[0][block].float(), y: inputs.dy[0][block].float() },
-                );
-            }
-            macro_rules! evaluate {
-                ($($offset:literal: $part:ident),*) => {$(
-                    if first + $offset > 0 && $offset < count {
-                        let value = (a.$part * at.x + b.$part * at.y + c.$part) * w;
-                        inputs.values[first + $offset][block] = value.row();
-                        if derivatives >> $offset & 1 == 1 {
-                            inputs.dx[first + $offset][block] = ((a.$part - value * slope.x) * w).row();
-                            inputs.dy[first + $offset][block] = ((b.$part - value * slope.y) * w).row();
-                        }
-                    }
-                )*};
-            }
-            evaluate!(0: x, 1: y, 2: z, 3: w);
+        for (record, block) in bits_of(mixed).enumerate() {
+            let [a, b, c] = records.dozen::<B>(record);
+            self.evaluate([Vec4x::from_bits(a), Vec4x::from_bits(b), Vec4x::from_bits(c)], first, block, inputs);
         }
+    }
+
+    #[inline(always)]
+    fn evaluate<L: Lanes>(&self, [a, b, c]: [Vec4x<L>; 3], first: usize, block: usize, inputs: &mut Inputs) {
+        let (count, derivatives, block) =
+            (self.layout.planes - first, self.layout.derivatives >> first, block.min(BATCH_BLOCKS - L::BLOCKS));
+        let mut at = self.origin.pixels(I32::load(&inputs.places[block..]));
+        let (w, slope);
+        if first == 0 {
+            slope = Vec2x { x: a.x, y: b.x };
+            let mut inverse_w = slope.dot(at) + c.x;
+            if self.multisampled
+                && clear_of_horizon(slope, inverse_w, &inputs.ids[block..], &mut inputs.places[block..])
+            {
+                at = self.origin.pixels(I32::load(&inputs.places[block..]));
+                inverse_w = slope.dot(at) + c.x;
+            }
+            w = 1.0 / inverse_w;
+            w.store(&mut inputs.values[0][block..]);
+            if derivatives >> 4 != 0 {
+                slope.x.store(&mut inputs.dx[0][block..]);
+                slope.y.store(&mut inputs.dy[0][block..]);
+            }
+        } else {
+            w = F32::load(&inputs.values[0][block..]);
+            slope = Vec2x { x: F32::load(&inputs.dx[0][block..]), y: F32::load(&inputs.dy[0][block..]) };
+        }
+        macro_rules! evaluate {
+            ($($offset:literal: $part:ident),*) => {$(
+                if first + $offset > 0 && $offset < count {
+                    let value = (a.$part * at.x + b.$part * at.y + c.$part) * w;
+                    value.store(&mut inputs.values[first + $offset][block..]);
+                    if derivatives >> $offset & 1 == 1 {
+                        ((a.$part - value * slope.x) * w).store(&mut inputs.dx[first + $offset][block..]);
+                        ((b.$part - value * slope.y) * w).store(&mut inputs.dy[first + $offset][block..]);
+                    }
+                }
+            )*};
+        }
+        evaluate!(0: x, 1: y, 2: z, 3: w);
     }
 
     #[inline(always)]
@@ -108,23 +125,23 @@ impl Work<'_> {
 }
 
 #[inline(always)]
-fn splat_quad<B: Block>(words: &[u32]) -> Vec4x<B> {
+fn splat_quad<L: Lanes>(words: &[u32]) -> Vec4x<L> {
     Vec4x::new(f32::from_bits(words[0]), f32::from_bits(words[1]), f32::from_bits(words[2]), f32::from_bits(words[3]))
 }
 
 /// A pixel's centre can lie past the horizon of a surface that one of its samples sees. Such fragments move to their
 /// pixel's nearest corner. Returns whether any did.
 #[inline(always)]
-fn clear_of_horizon<B: Block>(slope: Vec2x<B>, inverse_w: F32<B>, ids: &Row, places: &mut Row) -> bool {
+fn clear_of_horizon<L: Lanes>(slope: Vec2x<L>, inverse_w: F32<L>, ids: &[Row], places: &mut [Row]) -> bool {
     /// How far a sample lies from the centre along each axis, in eighths of a pixel.
     const REACH: i32 = 3;
-    let at_centre: Mask<B> = (ids.int() & id::THIN).eq(0);
+    let at_centre: Mask<L> = (I32::load(ids) & id::THIN).eq(0);
     let too_close = at_centre & inverse_w.lt((slope.x.abs() + slope.y.abs()) * (2.0 * REACH as f32 / 8.0));
     if !too_close.any() {
         return false;
     }
     let (back, forth) = (I32::splat(-REACH), I32::splat(REACH));
     let step = slope.x.lt(0.0).select(back, forth) + (slope.y.lt(0.0).select(back, forth) << 16);
-    *places = too_close.select(places.int() + step, places.int()).row();
+    too_close.select(I32::load(places) + step, I32::load(places)).store(places);
     true
 }

@@ -74,9 +74,8 @@ impl Records {
                 let spread = I32::<B>::from_fn(#[inline(always)] |lane| next[BLOCKS * lane]);
                 sources.gather(generation, spread & id::INDEX)[0].row()
             });
-            let mut vertices = Vertices { indices: &corners[..per_primitive * blocks], instances, rows_per_instance: per_primitive, soon: None, fault: &context.fault };
+            let vertices = Vertices { indices: &corners[..per_primitive * blocks], instances, rows_per_instance: per_primitive, soon: soon.as_ref(), fault: &context.fault };
             call.program.positions(context.set, &vertices, positions);
-            vertices.soon = soon.as_ref();
             self.layout = call.program.varyings(context.set, &vertices, values);
             let (layout, screen) = (self.layout, call.screen);
             let rows = ((last_index + 1) * record_words(&layout)).div_ceil(16) + 1;

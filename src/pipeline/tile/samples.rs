@@ -4,7 +4,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::cells::{CELLS, Plane, cell_in_group, group_corner, groups_over};
+use super::cells::{CELLS, Plane, STRIDE, cell_in_group, group_corner, groups_over};
 use super::id;
 use crate::pipeline::Format;
 use crate::pipeline::geometry::Item;
@@ -122,6 +122,11 @@ impl Samples {
             return false;
         }
         let [left, top, right, bottom] = item.cells.map(i32::from);
+        // Most items that show do so in the middle, which saves bringing any group up to date.
+        let middle = ((top + bottom) / 2) as usize * STRIDE + ((left + right) / 2) as usize;
+        if self.planes.depth[middle % CELLS].float::<B>().le(item.nearest).any() {
+            return false;
+        }
         for group in bits_of(groups) {
             let (lane, [column, row]) = (Row::LANES.int::<B>(), group_corner(group));
             let (column, row) = ((lane & 3) + column as i32, (lane >> 2) + row as i32);
