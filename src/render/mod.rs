@@ -3,7 +3,6 @@
 //! The shaders here are ordinary ones on the public [`pipeline`](crate::pipeline). Everything is drawn relative to
 //! the camera, so models far from the origin keep their shape.
 
-mod apart;
 mod edges;
 mod environment;
 mod error;

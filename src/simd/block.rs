@@ -58,12 +58,6 @@ pub trait Block: Lanes<F = f32x16<Self::Isa>, I = i32x16<Self::Isa>, M = mask32x
     type Shading: Lanes;
     /// The same where there are 32 registers, and otherwise one block: for code that holds many values at once.
     type Lean: Lanes;
-
-    /// Runs `body` with this instruction set enabled.
-    #[inline(always)]
-    fn enable<R>(body: impl FnOnce() -> R) -> R {
-        Self::Isa::TOKEN.vectorize(body)
-    }
 }
 
 impl<S: Isa> Block for One<S> {

@@ -27,6 +27,9 @@ pub struct One<S>(PhantomData<S>);
 pub struct Twice<L>(PhantomData<L>);
 
 /// Declares [`Ops`], and implements each listed operation for one block by its body and for more by halves.
+///
+/// Each goes through `enable`, which the optimiser reduces to a few instructions once and then inlines. Forcing all the
+/// layers beneath into every caller would give the same code, but take far longer to build.
 macro_rules! lanewise {
     ($(fn $name:ident($($wide:ident: $kind:ident),* $(; $plain:ident: $type:ty)?) -> $out:ident $body:block)*) => {
         /// Sealed: the raw operations behind [`Lanes`].
@@ -41,6 +44,8 @@ macro_rules! lanewise {
             const SET: InstructionSet;
             const WHOLE_BLOCK_REGISTERS: bool;
 
+            /// Runs `body` in a function that has this instruction set enabled.
+            fn enable<R>(body: impl FnOnce() -> R) -> R;
             fn load(rows: &[Row], stride: usize) -> Self::I;
             fn store(value: Self::I, rows: &mut [Row], stride: usize);
             fn any(mask: Self::M) -> bool;
@@ -65,6 +70,10 @@ macro_rules! lanewise {
             const WHOLE_BLOCK_REGISTERS: bool = S::WHOLE_BLOCK_REGISTERS;
 
             #[inline(always)]
+            fn enable<R>(body: impl FnOnce() -> R) -> R {
+                S::TOKEN.vectorize(body)
+            }
+            #[inline(always)]
             fn load(rows: &[Row], _: usize) -> Self::I {
                 i32x16::load_array_ref(S::TOKEN, &rows[0].0)
             }
@@ -87,7 +96,9 @@ macro_rules! lanewise {
                 let [[a, b, c, d], _, [e, f, g, h], _] = unsafe { super::gather::load_sixteen::<S>(base, &index[0]) };
                 [a, b, c, d, e, f, g, h]
             }
-            $(#[inline(always)] fn $name($($wide: Self::$kind,)* $($plain: $type)?) -> Self::$out $body)*
+            $(#[inline(always)] fn $name($($wide: Self::$kind,)* $($plain: $type)?) -> Self::$out {
+                Self::enable(#[inline(always)] || $body)
+            })*
         }
 
         impl<L: Ops> Ops for Twice<L> {
@@ -99,6 +110,10 @@ macro_rules! lanewise {
             const SET: InstructionSet = L::SET;
             const WHOLE_BLOCK_REGISTERS: bool = L::WHOLE_BLOCK_REGISTERS;
 
+            #[inline(always)]
+            fn enable<R>(body: impl FnOnce() -> R) -> R {
+                L::enable(body)
+            }
             #[inline(always)]
             fn load(rows: &[Row], stride: usize) -> Self::I {
                 [L::load(rows, stride), L::load(&rows[L::BLOCKS * stride..], stride)]
@@ -125,7 +140,7 @@ macro_rules! lanewise {
                 [[a[0], b[0]], [a[1], b[1]], [a[2], b[2]], [a[3], b[3]], [a[4], b[4]], [a[5], b[5]], [a[6], b[6]], [a[7], b[7]]]
             }
             $(#[inline(always)] fn $name($($wide: Self::$kind,)* $($plain: $type)?) -> Self::$out {
-                [L::$name($($wide[0],)* $($plain)?), L::$name($($wide[1],)* $($plain)?)]
+                Self::enable(#[inline(always)] || [L::$name($($wide[0],)* $($plain)?), L::$name($($wide[1],)* $($plain)?)])
             })*
         }
     };

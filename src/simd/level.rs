@@ -110,13 +110,13 @@ macro_rules! dispatch {
     }};
 }
 
-/// Evaluates an expression in a function of its own, compiled for a [`Block`](super::Block)'s instruction set.
+/// Evaluates an expression in a function of its own, compiled for the instruction set of some lanes.
 macro_rules! out_of_line {
     ($block:ty, $body:expr) => {{
         // Declared at each use, so that the compiler's work is spread over the callers' modules.
         #[inline(never)]
-        fn compiled_apart<B: $crate::simd::Block, R>(body: impl FnOnce() -> R) -> R {
-            B::enable(body)
+        fn compiled_apart<L: $crate::simd::Lanes, R>(body: impl FnOnce() -> R) -> R {
+            L::enable(body)
         }
         compiled_apart::<$block, _>(
             #[inline(always)]

@@ -12,7 +12,7 @@ use crate::pipeline::call::Call;
 use crate::pipeline::geometry::{BLOCKS, SUBPIXEL_BITS, Screen, clip_corner, clip_position, doubled_area};
 use crate::pipeline::schedule::Context;
 use crate::pipeline::shader::{Layout, Positions, VertexValues, Vertices};
-use crate::simd::{Block, F32, Gather, I32, Mask, Row, Vec2x, Vec3x, Vec4x, Widen, bits_of, dispatch, scatter_quads};
+use crate::simd::{Block, I32, Row, Vec2x, Vec3x, Vec4x, Widen, bits_of, dispatch, scatter_quads};
 
 /// Four planes take twelve words. With four more, each group is one cache line.
 pub const GROUP_WORDS: usize = 16;

@@ -4,9 +4,8 @@ use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3};
 
-use crate::render::apart::apart;
 use crate::scene::{Light, LightKind, PosedLight};
-use crate::simd::{Lanes, Vec3x, Widen};
+use crate::simd::{Lanes, Vec3x, Widen, out_of_line};
 
 pub struct Lamp {
     /// What a white surface that faces it returns, at unit distance if it has a position.
@@ -50,7 +49,7 @@ crate::shader!(
         /// The unit direction toward the lamp, and its colour, at an offset from the eye.
         pub fn arriving<L: Lanes>(&self, at: Vec3x<L>) -> (Vec3x<L>, Vec3x<L>) {
             let Some(position) = self.position else { return (self.backward.wide(), self.color.wide()) };
-            apart!(L, self.spreading(position.as_vec3() - at))
+            out_of_line!(L, self.spreading(position.as_vec3() - at))
         }
 
         fn spreading<L: Lanes>(&self, offset: Vec3x<L>) -> (Vec3x<L>, Vec3x<L>) {

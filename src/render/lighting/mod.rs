@@ -9,8 +9,7 @@ use glam::{DMat3, DQuat, DVec3, Mat3, Vec3};
 
 use super::stage::Stage;
 use super::{Environment, Lighting, Look};
-use crate::render::apart::apart;
-use crate::simd::{F32, Lanes, Vec3x, Widen};
+use crate::simd::{F32, Lanes, Vec3x, Widen, out_of_line};
 pub use lamp::Lamp;
 use studio::Studio;
 
@@ -96,7 +95,7 @@ crate::shader!(
         pub fn diffuse<L: Lanes>(&self, normal: Vec3x<L>, key: F32<L>) -> Vec3x<L> {
             match self {
                 Self::Ambient(share) => (*share).wide(),
-                Self::Studio(studio) => apart!(L, studio.diffuse(normal, key)).wide(),
+                Self::Studio(studio) => out_of_line!(L, studio.diffuse(normal, key)).wide(),
                 Self::Picture(picture) => picture.gathered(normal, 1.0.wide(), key),
             }
         }
@@ -107,7 +106,7 @@ crate::shader!(
             let direction = (-to_eye).reflect(normal).lerp(normal, roughness * roughness).normalize();
             match self {
                 Self::Ambient(_) => 0.0.wide(),
-                Self::Studio(studio) => apart!(L, studio.reflected(direction, roughness, key)).wide(),
+                Self::Studio(studio) => out_of_line!(L, studio.reflected(direction, roughness, key)).wide(),
                 Self::Picture(picture) => picture.gathered(direction, roughness, key),
             }
         }
@@ -115,7 +114,7 @@ crate::shader!(
 
     impl Picture<'_> {
         fn gathered<L: Lanes>(&self, direction: Vec3x<L>, roughness: F32<L>, key: F32<L>) -> Vec3x<L> {
-            apart!(L, self.blurred(direction, roughness, key))
+            out_of_line!(L, self.blurred(direction, roughness, key))
         }
 
         fn blurred<L: Lanes>(&self, direction: Vec3x<L>, roughness: F32<L>, key: F32<L>) -> Vec3x<L> {

@@ -1,7 +1,6 @@
 //! The lobes of glTF's material model. Each is given times π and the cosine at the light.
 
-use crate::render::apart::apart;
-use crate::simd::{F32, Lanes, Vec3x};
+use crate::simd::{F32, Lanes, Vec3x, out_of_line};
 
 /// The reflectance at normal incidence of an index of refraction of 1.5.
 pub const DIELECTRIC_REFLECTANCE: f32 = 0.04;
@@ -95,7 +94,7 @@ crate::shader!(
     }
 
     fn sheen_curve<L: Lanes>(x: F32<L>, smoothness: F32<L>) -> F32<L> {
-        apart!(L, {
+        out_of_line!(L, {
             let power = x.powf(between(0.19823, 0.16801, smoothness));
             between(21.5473, 25.3245, smoothness) / (1.0 + between(3.82987, 3.32435, smoothness) * power)
                 + between(-1.9776, -1.27393, smoothness) * x

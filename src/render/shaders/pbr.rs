@@ -8,10 +8,9 @@ use super::layers::Layers;
 use super::substance::{Point, Substance};
 use super::surface::Surface;
 use crate::pipeline::{Fragment, FragmentDepth, Lookups, Shader, Vertex};
-use crate::render::apart::apart;
 use crate::render::lighting::{AMBIENT, DIRECT, Lights, Surround};
 use crate::render::shadows::Shadow;
-use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen};
+use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen, out_of_line};
 
 pub struct Pbr<'a> {
     pub surface: Surface<'a>,
@@ -97,10 +96,10 @@ crate::shader!(
                     Case::General => {
                         // Copies, so that only this case keeps its values in memory.
                         let (substance, point, to_eye, depth) = (substance, point, to_eye, depth);
-                        let (light, passing) = apart!(L, self.general(&substance, &point, depth, to_eye, fragment));
+                        let (light, passing) = out_of_line!(L, self.general(&substance, &point, depth, to_eye, fragment));
                         if self.role != Role::Whole {
                             let cover = surface.output(light, substance.base).w;
-                            return apart!(L, self.role.output(tone, light, passing, cover));
+                            return out_of_line!(L, self.role.output(tone, light, passing, cover));
                         }
                         light
                     }
@@ -125,7 +124,7 @@ crate::shader!(
             if !self.needs_offset() {
                 return Place { offset: 0.0.wide(), key: 1.0.wide() };
             }
-            apart!(L, {
+            out_of_line!(L, {
                 let offset = self.surface.view.offset(fragment, depth);
                 Place { offset, key: if let Some(shadow) = self.shadow { shadow.reaching(offset, normal) } else { 1.0.wide() } }
             })
@@ -156,8 +155,8 @@ crate::shader!(
         /// The light that leaves any material, and the share of what lies behind that passes through it.
         fn general<L: Lanes>(&self, substance: &Substance<L>, point: &Point<L>, depth: Option<FragmentDepth<L>>, to_eye: Vec3x<L>, fragment: &Fragment<L>) -> (Vec3x<L>, Vec3x<L>) {
             let seen = substance.seen(to_eye);
-            let layers = apart!(L, Layers::new(&self.surface, point, fragment, to_eye, seen));
-            let response = apart!(L, Response::new(substance, &layers, seen));
+            let layers = out_of_line!(L, Layers::new(&self.surface, point, fragment, to_eye, seen));
+            let response = out_of_line!(L, Response::new(substance, &layers, seen));
             let mut sum = substance.emission * layers.uncoated;
             if !self.role.is_lit() {
                 return (sum, response.passing);
@@ -166,12 +165,12 @@ crate::shader!(
             sum += if let Surround::Ambient(share) = self.lights.surround {
                 substance.base.xyz() * ((1.0 - layers.transmission * (1.0 - substance.metallic)) * substance.occlusion * share)
             } else {
-                apart!(L, self.surrounded(substance, &layers, &response, to_eye, place.key))
+                out_of_line!(L, self.surrounded(substance, &layers, &response, to_eye, place.key))
             };
             let mut reaching = place.key;
             for lamp in &self.lights.lamps {
                 let (to_light, color) = lamp.arriving(place.offset);
-                sum += apart!(L, layered_brdf(substance, &layers, to_eye, to_light)) * color * reaching;
+                sum += out_of_line!(L, layered_brdf(substance, &layers, to_eye, to_light)) * color * reaching;
                 reaching = 1.0.wide();
             }
             (sum, response.passing)
@@ -218,7 +217,7 @@ crate::shader!(
         let diffuse = base * entering * ((1.0 - metallic) * (1.0 - layers.transmission) * angles.lit);
         let mut sum = (diffuse + dielectric.lerp(metal, metallic) * angles.ggx(substance.roughness)) * layers.open;
         if let Some(sheen) = &layers.sheen {
-            sum += sheen.color * (apart!(L, angles.sheen(sheen.roughness)) * layers.uncoated);
+            sum += sheen.color * (out_of_line!(L, angles.sheen(sheen.roughness)) * layers.uncoated);
         }
         if let Some(coat) = &layers.coat {
             sum += Angles::new(coat.normal, to_eye, to_light).ggx(coat.roughness) * coat.weight;

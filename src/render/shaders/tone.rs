@@ -3,8 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use crate::render::ToneMap;
-use crate::render::apart::apart;
-use crate::simd::{F32, Lanes, Vec3x};
+use crate::simd::{F32, Lanes, Vec3x, out_of_line};
 
 /// What Khronos PBR Neutral takes away, so that a dielectric's reflection does not pale its colour.
 const FRESNEL: f32 = 0.04;
@@ -30,7 +29,7 @@ crate::shader!(
         fn map<L: Lanes>(self, color: Vec3x<L>) -> Vec3x<L> {
             match self.curve {
                 ToneMap::Neutral => neutral(color),
-                ToneMap::Aces => apart!(L, aces(color)),
+                ToneMap::Aces => out_of_line!(L, aces(color)),
                 ToneMap::None => color,
             }
         }

@@ -8,10 +8,9 @@ use glam::{DMat3, DMat4, DVec3, DVec4, Mat3, Vec3};
 use super::cast::DepthMaps;
 use crate::pipeline::Tuning;
 use crate::render::RenderError;
-use crate::render::apart::apart;
 use crate::render::lighting::Key;
 use crate::render::stage::Stage;
-use crate::simd::{F32, Gather, Lanes, Vec2x, Vec3x, Widen};
+use crate::simd::{F32, Gather, Lanes, Vec2x, Vec3x, Widen, out_of_line};
 
 const SIDE: u32 = 1024;
 /// The filter is a tent over a square of this many texels.
@@ -106,8 +105,8 @@ crate::shader!(
     impl Shadow<'_> {
         /// The share of the key light that reaches a surface, at an offset from the eye.
         pub fn reaching<L: Lanes>(&self, at: Vec3x<L>, normal: Vec3x<L>) -> F32<L> {
-            let receiver = apart!(L, self.receiver(self.turn * (at - self.origin) * self.scale, self.turn * normal));
-            apart!(L, self.filter(receiver))
+            let receiver = out_of_line!(L, self.receiver(self.turn * (at - self.origin) * self.scale, self.turn * normal));
+            out_of_line!(L, self.filter(receiver))
         }
 
         fn receiver<L: Lanes>(&self, at: Vec3x<L>, normal: Vec3x<L>) -> Receiver<L> {
