@@ -145,6 +145,28 @@ impl Isa for Baseline {
     type Shading = One<Self>;
     type Lean = One<Self>;
 
+    // SSE2 has no variable shuffle, so these go through memory.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn compress(values: Ints<Self>, chosen: u16, out: &mut [i32; 16]) {
+        let mut len = 0;
+        for (lane, value) in values.to_array().into_iter().enumerate() {
+            out[len % 16] = value;
+            len += usize::from(chosen >> lane & 1);
+        }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn expand(packed: &[i32; 16], chosen: u16) -> Ints<Self> {
+        let (mut values, mut len) = ([0; 16], 0);
+        for (lane, value) in values.iter_mut().enumerate() {
+            *value = packed[len % 16];
+            len += usize::from(chosen >> lane & 1);
+        }
+        i32x16::load_array(Self::TOKEN, values)
+    }
+
     #[cfg(target_arch = "aarch64")]
     #[inline(always)]
     fn scale_halves(a: Ints<Self>, b: Ints<Self>) -> Ints<Self> {

@@ -111,17 +111,22 @@ macro_rules! dispatch {
 }
 
 /// Evaluates an expression in a function of its own, compiled for the instruction set of some lanes.
+///
+/// Borrowing a wide value would keep it in memory on every path through the caller; `move` copies it on this one only.
 macro_rules! out_of_line {
-    ($block:ty, $body:expr) => {{
+    (@call $block:ty, $($closure:tt)*) => {{
         // Declared at each use, so that the compiler's work is spread over the callers' modules.
         #[inline(never)]
         fn compiled_apart<L: $crate::simd::Lanes, R>(body: impl FnOnce() -> R) -> R {
             L::enable(body)
         }
-        compiled_apart::<$block, _>(
-            #[inline(always)]
-            || $body,
-        )
+        compiled_apart::<$block, _>($($closure)*)
     }};
+    ($block:ty, move $body:expr) => {
+        $crate::simd::out_of_line!(@call $block, #[inline(always)] move || $body)
+    };
+    ($block:ty, $body:expr) => {
+        $crate::simd::out_of_line!(@call $block, #[inline(always)] || $body)
+    };
 }
 pub(crate) use {dispatch, out_of_line};

@@ -29,7 +29,8 @@ pub(crate) fn encode_srgb8<L: Lanes>(linear: F32<L>) -> I32<L> {
     const POWERS: [f32; 8] =
         [35.627_758, 47.557_35, 63.481_445, 84.737_564, 113.111_08, 150.985_18, 201.541_03, 26.690_66];
     let linear = linear.max(0.0);
-    let bits = linear.clamp(1.0 / 256.0, 1f32.next_down()).to_bits();
+    // Floats that are not negative are in the order of their bits, which are cheaper to compare.
+    let bits = linear.to_bits().max((1.0f32 / 256.0).to_bits() as i32).min(1f32.next_down().to_bits() as i32);
     let mantissa = F32::from_bits((bits & 0x007f_ffff) | 0x3f80_0000);
     let root = mantissa.polynomial([0.457_815_77, 0.695_530_95, -0.178_061_54, 0.024_788_31]);
     let curve = F32::lookup8(&POWERS, bits >> 23) * root + (0.5 - 255.0 * 0.055);

@@ -19,7 +19,7 @@ use crate::pipeline::schedule::Context;
 use crate::simd::{Block, F32, Field, Row, bits_of, dispatch, gather_field, out_of_line};
 
 /// A cluster on more tiles than this would be assembled too often, so its primitives are binned one by one.
-const MOST_TILES: i32 = 6;
+const MOST_TILES: i32 = 12;
 
 /// Up to 64 primitives of one instance, in one tile.
 #[derive(Clone, Copy)]

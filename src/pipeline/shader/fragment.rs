@@ -9,6 +9,7 @@ use super::lookups::Answers;
 use super::varyings::{MOST_FLATS, MOST_PLANES};
 use crate::pipeline::tile::{Origin, id};
 use crate::simd::{F32, I32, Lanes, Mask, Row, Vec2x, Vec4x};
+use crate::texture::read_work;
 
 /// A batch holds this many blocks of fragments: enough to pay for its calls, and few enough for the first cache.
 pub const BATCH_BLOCKS: usize = 16;
@@ -66,7 +67,13 @@ impl<L: Lanes> Fragment<'_, L> {
     /// gives all ones.
     #[inline(always)]
     pub fn lookup(&self, index: usize) -> Vec4x<L> {
-        self.answers.get(index, self.block)
+        read_work(self.answers.get(index, self.block))
+    }
+
+    /// One channel of the same, for when the choice is made at run time: 0 to 3, from red to alpha.
+    #[inline(always)]
+    pub fn lookup_channel(&self, index: usize, channel: usize) -> F32<L> {
+        F32::load_strided(&self.answers.get(index, self.block).as_flattened()[channel % 4..], 4)
     }
 
     /// Whether the primitive faces the viewer.

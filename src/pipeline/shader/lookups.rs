@@ -7,8 +7,8 @@ use glam::Affine2;
 use super::fragment::{BATCH_BLOCKS, Batch, Inputs};
 use super::varyings::Layout;
 use crate::pipeline::PipelineError;
-use crate::simd::{Block, F32, InstructionSet, Lanes, Row, Vec2x, Vec4x, bits_of, dispatch};
-use crate::texture::{Footprints, Sampler, Texture, Uv, Work, read_work};
+use crate::simd::{Block, F32, InstructionSet, Lanes, Row, Vec2x, bits_of, dispatch};
+use crate::texture::{Footprints, Sampler, Texture, Uv, Work};
 
 const MOST_LOOKUPS: usize = 16;
 
@@ -136,7 +136,7 @@ impl Answers {
     }
 
     #[inline(always)]
-    pub(super) fn get<L: Lanes>(&self, index: usize, block: usize) -> Vec4x<L> {
-        read_work(&self.work[if index < self.count { index % MOST_LOOKUPS } else { MOST_LOOKUPS }][block..])
+    pub(super) fn get(&self, index: usize, block: usize) -> &[Work] {
+        &self.work[if index < self.count { index % MOST_LOOKUPS } else { MOST_LOOKUPS }][block..]
     }
 }

@@ -6,7 +6,7 @@
 use bytemuck::Zeroable;
 
 use crate::pipeline::geometry::Lattice;
-use crate::simd::{F32, I32, Lanes, Row, Vec2x};
+use crate::simd::{F32, I32, Lanes, Row, Vec2x, bits_of};
 
 /// Cells from one row to the next. The four spare ones keep a column's cells in different cache sets.
 pub const STRIDE: usize = 36;
@@ -50,6 +50,12 @@ pub fn group_corner(group: usize) -> [usize; 2] {
 pub fn cell_in_group(group: usize, place: usize) -> usize {
     let [column, row] = group_corner(group);
     (row + place / 4) * STRIDE + column + place % 4
+}
+
+/// Every cell of some groups.
+#[inline(always)]
+pub fn cells_of(groups: u64) -> impl Iterator<Item = usize> {
+    bits_of(groups).flat_map(|group| (0..16).map(move |place| cell_in_group(group, place)))
 }
 
 /// Where cells and their lanes lie, for one number of samples.

@@ -394,6 +394,10 @@ impl Tile {
             return;
         }
         self.stopwatch.lap(|profile| &mut profile.raster);
+        // Among many small triangles, enough were drawn over later to repay a look at every sample.
+        if self.sources.len - self.sources.shaded > 64 * self.samples.waiting.count_ones() as usize {
+            self.sources.recount(&self.samples.planes.ids, self.samples.waiting);
+        }
         let (calls, background) = (self.calls_by_slot(context), finishes.then(|| resolve::background(context, 0)));
         dispatch!(context.set, B => self.deferred.sort::<B>(calls.len(), &mut self.samples, &self.sources, background));
         if !finishes {

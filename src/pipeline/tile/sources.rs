@@ -1,9 +1,9 @@
 //! Which primitive each id in a tile stands for.
 
-use super::cells::{Plane, cell_in_group};
+use super::cells::{Plane, cells_of};
 use super::id;
 use crate::pipeline::geometry::Source;
-use crate::simd::{Block, Gather, I32, Row, bits_of, parts, transpose};
+use crate::simd::{Block, Gather, I32, Row, parts, transpose};
 
 /// More than one drain of the queue can add.
 const HEADROOM: usize = 1024;
@@ -99,13 +99,17 @@ impl Sources {
         Gather::new(words, ((index & !15) << 2) | ((index & 3) << 4) | (index & 12), 4).quad(0)
     }
 
+    /// Leaves marked as having won only the sources that samples in the `waiting` groups still name.
+    pub fn recount(&mut self, samples: &Plane, waiting: u64) {
+        let won = &mut *self.won;
+        won[..self.len].fill(0);
+        // No triangle's index is the one in `NONE`, so it needs no test.
+        cells_of(waiting).for_each(|cell| samples[cell].0.iter().for_each(|&id| won[id::index(id)] = 1));
+    }
+
     /// Keeps only the sources that samples in the `waiting` groups still name, and renumbers those samples.
     pub fn collect_garbage(&mut self, samples: &mut Plane, waiting: u64) {
-        let cells = || bits_of(waiting).flat_map(|group| (0..16).map(move |place| cell_in_group(group, place)));
-        self.won[..self.len].fill(0);
-        for id in cells().flat_map(|cell| samples[cell].0).filter(|&id| id != id::NONE) {
-            self.won[id::index(id)] = 1;
-        }
+        self.recount(samples, waiting);
         // `won` doubles as the map from old indices to new ones.
         let (quads, mut kept): (&mut [[u32; 4]], usize) = (bytemuck::cast_slice_mut(&mut self.primitives.quads), 0);
         for old in 0..self.len {
@@ -117,7 +121,7 @@ impl Sources {
                 kept += 1;
             }
         }
-        for cell in cells() {
+        for cell in cells_of(waiting) {
             for id in samples[cell].0.iter_mut().filter(|id| **id != id::NONE) {
                 *id = *id & !id::INDEX | i32::from(self.won[id::index(*id)]);
             }

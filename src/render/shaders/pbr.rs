@@ -94,12 +94,10 @@ crate::shader!(
                         self.surrounded(&substance, &layers, &response, to_eye, 1.0.wide()) + substance.emission
                     }
                     Case::General => {
-                        // Copies, so that only this case keeps its values in memory.
-                        let (substance, point, to_eye, depth) = (substance, point, to_eye, depth);
-                        let (light, passing) = out_of_line!(L, self.general(&substance, &point, depth, to_eye, fragment));
+                        let (light, passing) = out_of_line!(L, move self.general(&substance, &point, depth, to_eye, fragment));
                         if self.role != Role::Whole {
                             let cover = surface.output(light, substance.base).w;
-                            return out_of_line!(L, self.role.output(tone, light, passing, cover));
+                            return out_of_line!(L, move self.role.output(tone, light, passing, cover));
                         }
                         light
                     }
@@ -124,7 +122,7 @@ crate::shader!(
             if !self.needs_offset() {
                 return Place { offset: 0.0.wide(), key: 1.0.wide() };
             }
-            out_of_line!(L, {
+            out_of_line!(L, move {
                 let offset = self.surface.view.offset(fragment, depth);
                 Place { offset, key: if let Some(shadow) = self.shadow { shadow.reaching(offset, normal) } else { 1.0.wide() } }
             })

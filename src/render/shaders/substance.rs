@@ -3,7 +3,7 @@
 use super::surface::{Paint, Surface};
 use crate::pipeline::{Fragment, Vertex};
 use crate::render::maps::{Source, UV_SETS};
-use crate::simd::{F32, Lanes, Vec3x, Vec4x, Widen};
+use crate::simd::{F32, Lanes, Vec3x, Vec4x};
 
 crate::varyings!(
     pub struct Point<L: Lanes> {
@@ -37,16 +37,27 @@ crate::shader!(
             Point { normal: self.normal(vertex), tangent, paint: self.paint(vertex, if matte { 1 } else { UV_SETS }) }
         }
 
+        /// The mapped occlusion, roughness or metalness, which are 0, 1 and 2.
+        fn scalar<L: Lanes>(&self, which: usize, fragment: &Fragment<L>) -> F32<L> {
+            let (map, channel) = match self.maps.sources[which] {
+                Source::One => (None, 0),
+                Source::BaseAlpha => (self.maps.base, 3),
+                Source::NormalAlpha => (self.maps.normal, 3),
+                Source::EmissiveAlpha => (self.maps.emissive, 3),
+                Source::Packed => (self.maps.packed, which),
+                Source::Own => (self.maps.occlusion, 0),
+            };
+            fragment.lookup_channel(map.unwrap_or(usize::MAX), channel)
+        }
+
         pub fn substance<L: Lanes>(&self, point: &Point<L>, fragment: &Fragment<L>) -> Substance<L> {
             let (material, maps, paint) = (self.material, self.maps, &point.paint);
             let (base, bump, glow) = (self.sample(&maps.base, fragment), self.sample(&maps.normal, fragment), self.sample(&maps.emissive, fragment));
-            let (packed, own) = (self.sample(&maps.packed, fragment), self.sample(&maps.occlusion, fragment));
-            let spare = [base.w, bump.w, glow.w];
             let bump = if maps.normal.is_some() { Some(bump.xyz()) } else { None };
             Substance {
-                occlusion: 1.0 + material.occlusion_strength * (pick(maps.sources[0], spare, packed.x, own.x) - 1.0),
-                roughness: material.roughness.clamp(0.0, 1.0) * pick(maps.sources[1], spare, packed.y, own.y),
-                metallic: material.metallic.clamp(0.0, 1.0) * pick(maps.sources[2], spare, packed.z, own.z),
+                occlusion: 1.0 + material.occlusion_strength * (self.scalar(0, fragment) - 1.0),
+                roughness: material.roughness.clamp(0.0, 1.0) * self.scalar(1, fragment),
+                metallic: material.metallic.clamp(0.0, 1.0) * self.scalar(2, fragment),
                 base: self.base_color(base, paint),
                 emission: glow.xyz() * material.emissive,
                 normal: self.facing(point.bumped(bump, material.normal_scale), fragment),
@@ -69,17 +80,6 @@ crate::shader!(
             let (along, bump) = (tangent.xyz().normalize(), mapped * 2.0 - 1.0);
             let across = normal.cross(along) * (tangent.w * (bump.y * scale));
             (along * (bump.x * scale) + across + normal * bump.z).normalize()
-        }
-    }
-
-    fn pick<L: Lanes>(source: Source, [base, normal, emissive]: [F32<L>; 3], packed: F32<L>, own: F32<L>) -> F32<L> {
-        match source {
-            Source::One => 1.0.wide(),
-            Source::BaseAlpha => base,
-            Source::NormalAlpha => normal,
-            Source::EmissiveAlpha => emissive,
-            Source::Packed => packed,
-            Source::Own => own,
         }
     }
 );

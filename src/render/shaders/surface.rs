@@ -8,7 +8,7 @@ use crate::render::maps::Maps;
 use crate::render::prepared::Instance;
 use crate::render::textures::Textures;
 use crate::scene::{AlphaMode, Material, Primitive};
-use crate::simd::{Lanes, Mask, Vec3x, Vec4x, Widen};
+use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen};
 use crate::texture::Uv;
 
 /// One primitive of one batch.
@@ -46,7 +46,9 @@ crate::varyings!(
         uv: Option<Uv<L>>,
         second_uv: Option<Uv<L>>,
         third_uv: Option<Uv<L>>,
-        color: Option<Vec4x<L>>,
+        color: Option<Vec3x<L>>,
+        /// Left out where it cannot matter.
+        alpha: Option<F32<L>>,
     }
 );
 
@@ -63,11 +65,17 @@ crate::shader!(
         /// The coordinates for the first `uv_sets` of the sets that the maps use, and the vertex colour.
         pub fn paint<L: Lanes>(&self, vertex: &Vertex<L>, uv_sets: usize) -> Paint<L> {
             let colors = &self.primitive.colors;
+            let (mut color, mut alpha) = (None, None);
+            if !colors.is_empty() {
+                let fetched = vertex.get(colors);
+                (color, alpha) = (Some(fetched.xyz()), (self.alpha_mode != AlphaMode::Opaque).then_some(fetched.w));
+            }
             Paint {
                 uv: self.uv(vertex, 0, uv_sets),
                 second_uv: self.uv(vertex, 1, uv_sets),
                 third_uv: self.uv(vertex, 2, uv_sets),
-                color: if colors.is_empty() { None } else { Some(vertex.get(colors)) },
+                color,
+                alpha,
             }
         }
 
@@ -94,7 +102,7 @@ crate::shader!(
         /// The base colour, from the base map's value. Its alpha is the material's own, whatever the alpha mode.
         pub fn base_color<L: Lanes>(&self, mapped: Vec4x<L>, paint: &Paint<L>) -> Vec4x<L> {
             let color = mapped * self.material.base_color;
-            if let Some(tint) = paint.color { color * tint } else { color }
+            if let Some(tint) = paint.color { color * tint.extend(paint.alpha.unwrap_or(F32::splat(1.0))) } else { color }
         }
 
         /// A shader's output, from its colour and the base colour's alpha.

@@ -29,7 +29,7 @@ crate::shader!(
         fn map<L: Lanes>(self, color: Vec3x<L>) -> Vec3x<L> {
             match self.curve {
                 ToneMap::Neutral => neutral(color),
-                ToneMap::Aces => out_of_line!(L, aces(color)),
+                ToneMap::Aces => out_of_line!(L, move aces(color)),
                 ToneMap::None => color,
             }
         }
