@@ -53,7 +53,7 @@ impl<L: Lanes> F32<L> {
         let power = self.clamp(-127.0, 128.0);
         let whole = power.floor();
         let part = power - whole;
-        let series = part.polynomial([0.693_147_4, 0.240_209_94, 0.055_644_538, 0.009_218_712, 0.001_778_880_3]);
+        let series = part.polynomial([0.693_147_4, 0.240_209_94, 0.055_644_54, 0.009_218_712, 0.001_778_880_3]);
         Self::from_bits((whole.truncate() + 127) << 23) * (1.0 + part * series)
     }
 

@@ -230,7 +230,7 @@ impl<L: Lanes> I32<L> {
     /// Shifts right, filling with zeros.
     #[inline(always)]
     pub fn shr_unsigned(self, by: u32) -> Self {
-        Self(L::shr_u(self.0, by & 31))
+        Self(L::shr_u(self.0, within_word(by)))
     }
 
     /// Calls `value` for each lane number. It runs lane by lane, so it is slow.
@@ -342,7 +342,7 @@ impl<L: Lanes> Shl<u32> for I32<L> {
     type Output = Self;
     #[inline(always)]
     fn shl(self, by: u32) -> Self {
-        Self(L::shl_i(self.0, by & 31))
+        Self(L::shl_i(self.0, within_word(by)))
     }
 }
 
@@ -350,6 +350,12 @@ impl<L: Lanes> Shr<u32> for I32<L> {
     type Output = Self;
     #[inline(always)]
     fn shr(self, by: u32) -> Self {
-        Self(L::shr_i(self.0, by & 31))
+        Self(L::shr_i(self.0, within_word(by)))
     }
+}
+
+/// CPUs disagree about shifts past a word, so the count wraps.
+#[inline(always)]
+fn within_word(shift: u32) -> u32 {
+    shift % i32::BITS
 }

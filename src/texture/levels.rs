@@ -105,11 +105,11 @@ impl Levels {
         }
         let count = most.min(width.max(height).ilog2() as usize + 1);
         let (mut scales, mut strip_skips, mut starts, mut total) = ([[0.0; 16]; 2], Row::ZERO, Row::ZERO, 0u64);
-        for level in 0..count {
+        for (level, start) in starts.0.iter_mut().enumerate().take(count) {
             let sides = [width, height].map(|side| (side >> level).max(1));
             (scales[0][level], scales[1][level]) = ((sides[0] << 15) as f32, (sides[1] << 15) as f32);
             let [count, texels] = strips(sides.map(|side| side as usize));
-            (strip_skips.0[level], starts.0[level]) = ((texels - STRIP_STEP) as i32, total as i32);
+            (strip_skips.0[level], *start) = ((texels - STRIP_STEP) as i32, total as i32);
             total += count as u64 * texels as u64;
         }
         // The spare bytes let two whole rows be loaded from any texel.

@@ -8,6 +8,7 @@ mod clusters;
 mod coverage;
 mod interpolation;
 mod limits;
+mod lookups;
 mod maths;
 mod misuse;
 mod primitives;

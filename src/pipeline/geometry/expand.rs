@@ -108,8 +108,8 @@ fn enqueue_bands<B: Block>(
     let sides = [moved(ends[0], right, down), moved(ends[1], -right, -down)];
     let corners = [interleave(start, start), interleave(sides[0], sides[1]), interleave(finish, finish)];
     let live = live.select(I32::splat(1), I32::splat(0));
-    for half in 0..2 {
-        let lane = (Row::LANES.int() >> 1) + 8 * half as i32;
+    for (half, first_lane) in [(0, 0), (1, 8)] {
+        let lane = (Row::LANES.int() >> 1) + first_lane;
         let triangles = Triangles::new(
             [corners[0][half], corners[1][half], corners[2][half]],
             primitives.source().permute(lane),

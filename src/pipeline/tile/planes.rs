@@ -82,11 +82,11 @@ impl Records {
             if self.table.len() < rows {
                 self.table.resize(rows, Row::ZERO);
             }
-            for block in 0..blocks {
+            for (block, indices) in indices.iter().enumerate().take(blocks) {
                 let own = per_primitive * block..per_primitive * (block + 1);
                 let (positions, table) = (&positions[own.clone()], bytemuck::cast_slice_mut(&mut self.table));
                 let weights = Weights::<B>::new(&screen, per_primitive, positions);
-                write_records(table, indices[block].int(), &layout, &weights, per_primitive, positions, &mut values[own]);
+                write_records(table, indices.int(), &layout, &weights, per_primitive, positions, &mut values[own]);
             }
         });
     }

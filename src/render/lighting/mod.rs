@@ -95,7 +95,7 @@ crate::shader!(
         pub fn diffuse<L: Lanes>(&self, normal: Vec3x<L>, key: F32<L>) -> Vec3x<L> {
             match self {
                 Self::Ambient(share) => (*share).wide(),
-                Self::Studio(studio) => out_of_line!(L, studio.diffuse(normal, key)).wide(),
+                Self::Studio(studio) => out_of_line!(L, move studio.diffuse(normal, key)).wide(),
                 Self::Picture(picture) => picture.gathered(normal, 1.0.wide(), key),
             }
         }
@@ -106,7 +106,7 @@ crate::shader!(
             let direction = (-to_eye).reflect(normal).lerp(normal, roughness * roughness).normalize();
             match self {
                 Self::Ambient(_) => 0.0.wide(),
-                Self::Studio(studio) => out_of_line!(L, studio.reflected(direction, roughness, key)).wide(),
+                Self::Studio(studio) => out_of_line!(L, move studio.reflected(direction, roughness, key)).wide(),
                 Self::Picture(picture) => picture.gathered(direction, roughness, key),
             }
         }
@@ -114,7 +114,7 @@ crate::shader!(
 
     impl Picture<'_> {
         fn gathered<L: Lanes>(&self, direction: Vec3x<L>, roughness: F32<L>, key: F32<L>) -> Vec3x<L> {
-            out_of_line!(L, self.blurred(direction, roughness, key))
+            out_of_line!(L, move self.blurred(direction, roughness, key))
         }
 
         fn blurred<L: Lanes>(&self, direction: Vec3x<L>, roughness: F32<L>, key: F32<L>) -> Vec3x<L> {

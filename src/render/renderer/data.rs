@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{Buffers, Canvases};
 use crate::pipeline::{Flat, Format, Fragment, FragmentDepth, Framebuffer, Lookups, Shader, Vertex};
-use crate::render::shaders::{Paint, Surface};
+use crate::render::shaders::{Paint, Surface, Uvs};
 use crate::render::stage::Stage;
 use crate::render::{Look, PreparedScene, RenderError};
 use crate::scene::PrimitiveKind;
@@ -65,7 +65,7 @@ struct Measure<'a> {
 
 crate::shader!(
     impl Shader for Measure<'_> {
-        type Varyings<L: Lanes> = (Option<Vec3x<L>>, Paint<L>, Flat<I32<L>>, FragmentDepth<L>);
+        type Varyings<L: Lanes> = (Uvs<L>, Option<Vec3x<L>>, Paint<L>, Flat<I32<L>>, FragmentDepth<L>);
         type Output<L: Lanes> = (Vec4x<L>, I32<L>);
 
         fn clip_from_local(&self, instance: usize) -> Option<Mat4> {
@@ -79,9 +79,9 @@ crate::shader!(
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L> {
             let surface = &self.surface;
             let normal = if surface.primitive.normals.is_empty() { None } else { Some(surface.normal(vertex)) };
-            let paint = surface.paint(vertex, usize::from(surface.is_masked()));
+            let uvs = surface.uvs(vertex, usize::from(surface.is_masked()));
             let id = vertex.instance_field(surface.instances, |instance| &instance.part_id);
-            (normal, paint, Flat(id), FragmentDepth::default())
+            (uvs, normal, surface.paint(vertex), Flat(id), FragmentDepth::default())
         }
 
         fn may_discard(&self) -> bool {
@@ -89,14 +89,16 @@ crate::shader!(
         }
 
         fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
-            self.surface.look_up(true, lookups);
+            if lookups.for_discard() {
+                self.surface.look_up(true, lookups);
+            }
         }
 
-        fn discard<L: Lanes>(&self, (_, paint, ..): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
+        fn discard<L: Lanes>(&self, (_, _, paint, ..): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
             self.surface.masked_out(&paint, fragment)
         }
 
-        fn fragment<L: Lanes>(&self, (normal, _, id, depth): Self::Varyings<L>, fragment: &Fragment<L>) -> Self::Output<L> {
+        fn fragment<L: Lanes>(&self, (_, normal, _, id, depth): Self::Varyings<L>, fragment: &Fragment<L>) -> Self::Output<L> {
             let to_eye = self.surface.view.to_eye(fragment.position());
             let normal = match normal {
                 Some(normal) if self.surface.primitive.kind == PrimitiveKind::Triangles => self.surface.facing(normal, fragment),

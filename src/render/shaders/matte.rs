@@ -2,7 +2,7 @@
 
 use glam::Mat4;
 
-use super::surface::{Paint, Surface};
+use super::surface::{Paint, Surface, Uvs};
 use crate::pipeline::{Fragment, Lookups, Shader, Vertex};
 use crate::render::Shading;
 use crate::render::lighting::{AMBIENT, DIRECT};
@@ -16,7 +16,7 @@ pub struct Matte<'a> {
 
 crate::shader!(
     impl Shader for Matte<'_> {
-        type Varyings<L: Lanes> = (Option<Vec3x<L>>, Paint<L>);
+        type Varyings<L: Lanes> = (Uvs<L>, Option<Vec3x<L>>, Paint<L>);
         type Output<L: Lanes> = Vec4x<L>;
 
         fn clip_from_local(&self, instance: usize) -> Option<Mat4> {
@@ -30,8 +30,8 @@ crate::shader!(
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L> {
             let surface = &self.surface;
             let needs_normal = self.shading != Shading::Unlit && !surface.primitive.normals.is_empty();
-            // The base map is bound first, so its set is the first.
-            (if needs_normal { Some(surface.normal(vertex)) } else { None }, surface.paint(vertex, surface.maps.base.iter().len()))
+            let normal = if needs_normal { Some(surface.normal(vertex)) } else { None };
+            (surface.uvs(vertex, surface.maps.base.iter().len()), normal, surface.paint(vertex))
         }
 
         fn may_discard(&self) -> bool {
@@ -42,11 +42,11 @@ crate::shader!(
             self.surface.look_up(true, lookups);
         }
 
-        fn discard<L: Lanes>(&self, (_, paint): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
+        fn discard<L: Lanes>(&self, (.., paint): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
             self.surface.masked_out(&paint, fragment)
         }
 
-        fn fragment<L: Lanes>(&self, (normal, paint): Self::Varyings<L>, fragment: &Fragment<L>) -> Vec4x<L> {
+        fn fragment<L: Lanes>(&self, (_, normal, paint): Self::Varyings<L>, fragment: &Fragment<L>) -> Vec4x<L> {
             let surface = &self.surface;
             let base = surface.base_color(surface.sample(&surface.maps.base, fragment), &paint);
             let Some(normal) = normal else { return surface.output(base.xyz(), base) };

@@ -16,5 +16,5 @@ pub use glass::Role;
 pub use layers::is_layered;
 pub use matte::Matte;
 pub use pbr::{Case, Pbr};
-pub use surface::{Paint, Surface};
+pub use surface::{Paint, Surface, Uvs};
 pub use view::View;

@@ -6,9 +6,10 @@ use super::brdf::{Albedo, Angles, DIELECTRIC_REFLECTANCE, fifth_power};
 use super::glass::Role;
 use super::layers::Layers;
 use super::substance::{Point, Substance};
-use super::surface::Surface;
+use super::surface::{Surface, Uvs};
 use crate::pipeline::{Fragment, FragmentDepth, Lookups, Shader, Vertex};
 use crate::render::lighting::{AMBIENT, DIRECT, Lights, Surround};
+use crate::render::maps::UV_SETS;
 use crate::render::shadows::Shadow;
 use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen, out_of_line};
 
@@ -47,7 +48,7 @@ struct Response<L: Lanes> {
 
 crate::shader!(
     impl Shader for Pbr<'_> {
-        type Varyings<L: Lanes> = (Point<L>, Option<FragmentDepth<L>>);
+        type Varyings<L: Lanes> = (Uvs<L>, Point<L>, Option<FragmentDepth<L>>);
         type Output<L: Lanes> = Vec4x<L>;
 
         fn clip_from_local(&self, instance: usize) -> Option<Mat4> {
@@ -61,6 +62,7 @@ crate::shader!(
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L> {
             let needs_depth = self.needs_offset() && self.surface.view.is_orthographic();
             (
+                self.surface.uvs(vertex, if self.is_lambert() { 1 } else { UV_SETS }),
                 self.surface.point(vertex, self.is_lambert()),
                 if needs_depth { Some(FragmentDepth::default()) } else { None },
             )
@@ -74,41 +76,49 @@ crate::shader!(
             self.surface.look_up(self.is_lambert(), lookups);
         }
 
-        fn discard<L: Lanes>(&self, (point, _): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
+        fn discard<L: Lanes>(&self, (_, point, _): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
             self.surface.masked_out(&point.paint, fragment)
         }
 
-        fn fragment<L: Lanes>(&self, (point, depth): Self::Varyings<L>, fragment: &Fragment<L>) -> Vec4x<L> {
-            let (surface, tone) = (&self.surface, self.surface.view.tone);
-            let (light, base) = if self.is_lambert() {
-                let base = surface.base_color(surface.sample(&surface.maps.base, fragment), &point.paint);
-                let normal = surface.facing(point.normal.normalize(), fragment);
-                (base.xyz() * self.falling(normal, &self.place(normal, depth, fragment)), base)
+        fn fragment<L: Lanes>(&self, (_, point, depth): Self::Varyings<L>, fragment: &Fragment<L>) -> Vec4x<L> {
+            if self.is_lambert() {
+                return out_of_line!(L, move self.matte(&point, depth, fragment));
+            }
+            if self.case == Case::General {
+                return out_of_line!(L, move self.any_material(&point, depth, fragment));
+            }
+            let surface = &self.surface;
+            let (substance, to_eye) = (surface.substance(&point, fragment), surface.view.to_eye(fragment.position()));
+            let light = if self.case == Case::Headlight {
+                self.under_headlight(&substance, to_eye)
             } else {
-                let (substance, to_eye) = (surface.substance(&point, fragment), surface.view.to_eye(fragment.position()));
-                let light = match self.case {
-                    Case::Headlight => self.under_headlight(&substance, to_eye),
-                    Case::Surround => {
-                        let (layers, seen) = (Layers::none(), substance.seen(to_eye));
-                        let response = Response::new(&substance, &layers, seen);
-                        self.surrounded(&substance, &layers, &response, to_eye, 1.0.wide()) + substance.emission
-                    }
-                    Case::General => {
-                        let (light, passing) = out_of_line!(L, move self.general(&substance, &point, depth, to_eye, fragment));
-                        if self.role != Role::Whole {
-                            let cover = surface.output(light, substance.base).w;
-                            return out_of_line!(L, move self.role.output(tone, light, passing, cover));
-                        }
-                        light
-                    }
-                };
-                (light, substance.base)
+                let (layers, seen) = (Layers::none(), substance.seen(to_eye));
+                let response = Response::new(&substance, &layers, seen);
+                self.surrounded(&substance, &layers, &response, to_eye, 1.0.wide()) + substance.emission
             };
-            surface.output(tone.apply(light), base)
+            surface.output(surface.view.tone.apply(light), substance.base)
         }
     }
 
     impl Pbr<'_> {
+        fn matte<L: Lanes>(&self, point: &Point<L>, depth: Option<FragmentDepth<L>>, fragment: &Fragment<L>) -> Vec4x<L> {
+            let surface = &self.surface;
+            let base = surface.base_color(surface.sample(&surface.maps.base, fragment), &point.paint);
+            let normal = surface.facing(point.normal.normalize(), fragment);
+            let light = base.xyz() * self.falling(normal, &self.place(normal, depth, fragment));
+            surface.output(surface.view.tone.apply(light), base)
+        }
+
+        fn any_material<L: Lanes>(&self, point: &Point<L>, depth: Option<FragmentDepth<L>>, fragment: &Fragment<L>) -> Vec4x<L> {
+            let (surface, tone) = (&self.surface, self.surface.view.tone);
+            let (substance, to_eye) = (surface.substance(point, fragment), surface.view.to_eye(fragment.position()));
+            let (light, passing) = out_of_line!(L, self.general(&substance, point, depth, to_eye, fragment));
+            if self.role == Role::Whole {
+                return surface.output(tone.apply(light), substance.base);
+            }
+            out_of_line!(L, self.role.output(tone, light, passing, surface.output(light, substance.base).w))
+        }
+
         fn is_lambert(&self) -> bool {
             self.role == Role::Lambert
         }

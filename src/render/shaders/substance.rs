@@ -2,7 +2,7 @@
 
 use super::surface::{Paint, Surface};
 use crate::pipeline::{Fragment, Vertex};
-use crate::render::maps::{Source, UV_SETS};
+use crate::render::maps::Source;
 use crate::simd::{F32, Lanes, Vec3x, Vec4x};
 
 crate::varyings!(
@@ -34,7 +34,7 @@ crate::shader!(
                 let along = vertex.instance_field(self.instances, |instance| &instance.tangent_matrix) * local.xyz();
                 tangent = Some(along.extend(if self.mirrored { -local.w } else { local.w }));
             }
-            Point { normal: self.normal(vertex), tangent, paint: self.paint(vertex, if matte { 1 } else { UV_SETS }) }
+            Point { normal: self.normal(vertex), tangent, paint: self.paint(vertex) }
         }
 
         /// The mapped occlusion, roughness or metalness, which are 0, 1 and 2.

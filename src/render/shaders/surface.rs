@@ -41,11 +41,17 @@ impl Surface<'_> {
 }
 
 crate::varyings!(
-    /// What maps and vertex colours need.
+    /// The coordinates of the maps. Only lookups read them, so a fragment function should not pass them around.
+    pub struct Uvs<L: Lanes> {
+        first: Option<Uv<L>>,
+        second: Option<Uv<L>>,
+        third: Option<Uv<L>>,
+    }
+);
+
+crate::varyings!(
+    /// The vertex colour.
     pub struct Paint<L: Lanes> {
-        uv: Option<Uv<L>>,
-        second_uv: Option<Uv<L>>,
-        third_uv: Option<Uv<L>>,
         color: Option<Vec3x<L>>,
         /// Left out where it cannot matter.
         alpha: Option<F32<L>>,
@@ -62,21 +68,19 @@ crate::shader!(
             vertex.instance_field(self.instances, |instance| &instance.normal_matrix) * vertex.get(&self.primitive.normals)
         }
 
-        /// The coordinates for the first `uv_sets` of the sets that the maps use, and the vertex colour.
-        pub fn paint<L: Lanes>(&self, vertex: &Vertex<L>, uv_sets: usize) -> Paint<L> {
+        /// The coordinates for the first `count` of the sets that the maps use. The base map's set is the first.
+        pub fn uvs<L: Lanes>(&self, vertex: &Vertex<L>, count: usize) -> Uvs<L> {
+            Uvs { first: self.uv(vertex, 0, count), second: self.uv(vertex, 1, count), third: self.uv(vertex, 2, count) }
+        }
+
+        pub fn paint<L: Lanes>(&self, vertex: &Vertex<L>) -> Paint<L> {
             let colors = &self.primitive.colors;
             let (mut color, mut alpha) = (None, None);
             if !colors.is_empty() {
                 let fetched = vertex.get(colors);
                 (color, alpha) = (Some(fetched.xyz()), (self.alpha_mode != AlphaMode::Opaque).then_some(fetched.w));
             }
-            Paint {
-                uv: self.uv(vertex, 0, uv_sets),
-                second_uv: self.uv(vertex, 1, uv_sets),
-                third_uv: self.uv(vertex, 2, uv_sets),
-                color,
-                alpha,
-            }
+            Paint { color, alpha }
         }
 
         fn uv<L: Lanes>(&self, vertex: &Vertex<L>, slot: usize, used: usize) -> Option<Uv<L>> {

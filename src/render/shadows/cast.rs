@@ -6,7 +6,7 @@ use glam::{DMat4, DVec3, Mat4, Vec4};
 
 use crate::pipeline::{Cull, Format, Fragment, FragmentDepth, Framebuffer, Lookups, Shader, Tuning, Vertex};
 use crate::render::RenderError;
-use crate::render::shaders::{Paint, Surface};
+use crate::render::shaders::{Paint, Surface, Uvs};
 use crate::render::stage::Stage;
 use crate::scene::AlphaMode;
 use crate::simd::{I32, Lanes, Mask, Vec4x};
@@ -80,7 +80,7 @@ struct Caster<'a>(Surface<'a>);
 
 crate::shader!(
     impl Shader for Caster<'_> {
-        type Varyings<L: Lanes> = (FragmentDepth<L>, Option<Paint<L>>);
+        type Varyings<L: Lanes> = (FragmentDepth<L>, Option<(Uvs<L>, Paint<L>)>);
         type Output<L: Lanes> = I32<L>;
 
         fn clip_from_local(&self, instance: usize) -> Option<Mat4> {
@@ -92,7 +92,7 @@ crate::shader!(
         }
 
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L> {
-            (FragmentDepth::default(), if self.0.is_masked() { Some(self.0.paint(vertex, 1)) } else { None })
+            (FragmentDepth::default(), if self.0.is_masked() { Some((self.0.uvs(vertex, 1), self.0.paint(vertex))) } else { None })
         }
 
         fn may_discard(&self) -> bool {
@@ -106,7 +106,7 @@ crate::shader!(
         }
 
         fn discard<L: Lanes>(&self, (_, paint): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
-            if let Some(paint) = paint { self.0.masked_out(&paint, fragment) } else { Mask::splat(false) }
+            if let Some((_, paint)) = paint { self.0.masked_out(&paint, fragment) } else { Mask::splat(false) }
         }
 
         fn fragment<L: Lanes>(&self, (depth, _): Self::Varyings<L>, _: &Fragment<L>) -> I32<L> {
