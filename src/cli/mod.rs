@@ -6,6 +6,7 @@ mod flags;
 mod info;
 mod render;
 mod terminal;
+mod view;
 
 use std::ffi::OsString;
 
@@ -27,6 +28,8 @@ struct Arguments {
 enum Command {
     /// Draw models to pictures, animations, or depth, normal and id arrays
     Render(render::Render),
+    /// Look at models in a window
+    View(view::View),
     /// Time the frames of a model
     Bench(bench::Bench),
     /// List a model's parts, bounds, materials, cameras and animations
@@ -67,6 +70,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Status> {
         match self {
             Self::Render(render) => in_pool(render.scene.threads, || render.run()),
+            Self::View(view) => view.run(),
             Self::Bench(bench) => in_pool(bench.scene.threads, || bench.run()),
             Self::Info(info) => in_pool(info.threads, || info.run()),
             Self::Diff(diff) => in_pool(diff.threads, || diff.run()),
@@ -82,9 +86,13 @@ impl Command {
 
 /// Runs a whole command on a thread of a new pool, so that none of its parallel steps has to enter the pool.
 fn in_pool(threads: Option<u16>, command: impl FnOnce() -> anyhow::Result<Status> + Send) -> anyhow::Result<Status> {
+    new_pool(threads)?.install(command)
+}
+
+fn new_pool(threads: Option<u16>) -> anyhow::Result<rayon::ThreadPool> {
     check_simd_cap()?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).stack_size(8 << 20);
-    pool.build().context("cannot start the threads")?.install(command)
+    pool.build().context("cannot start the threads")
 }
 
 /// The library takes an unknown cap as none, which would make a mistyped comparison look like a real one.

@@ -11,6 +11,8 @@ mod stl;
 mod threemf;
 pub mod write;
 
+#[cfg(feature = "cli")]
+pub(crate) use loading::load_noting;
 pub use loading::{
     FolderResolver, LoadError, LoadOptions, Loaded, Location, Maps, NoFiles, Place, ResolveError, Resolver, Warning,
     is_model_path, limits, load, load_bytes,

@@ -32,6 +32,8 @@ pub use error::JobError;
 pub use hex::{hex_from_linear, linear_from_hex};
 pub use inputs::{load_environment, load_models};
 pub use outputs::Outputs;
+#[cfg(feature = "cli")]
+pub(crate) use plan::models_in;
 
 use crate::render::Settings;
 

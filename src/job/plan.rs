@@ -128,7 +128,8 @@ fn named_models(arguments: &[PathBuf]) -> Result<Vec<(PathBuf, PathBuf)>, JobErr
     Ok(models)
 }
 
-fn models_in(folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>, JobError> {
+/// The models in a folder and the folders within it, in order, each with its name there.
+pub(crate) fn models_in(folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>, JobError> {
     let is_shown =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut models = vec![];

@@ -1,6 +1,6 @@
 //! The minifb window: pacing, sampling input, and showing pixels.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use glam::{DVec2, Vec2};
@@ -8,8 +8,7 @@ use minifb::{InputCallback, Key, MouseButton, MouseMode, ScaleMode, UseGPU, Wind
 use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 
 use super::input::Gatherer;
-use super::{Buttons, Input};
-use crate::formats::write::flatten;
+use super::{Buttons, Input, Picture};
 
 /// minifb tells only whether a button is down now, so a click between two samples is lost. While the mouse is in
 /// use, it is sampled this often between frames.
@@ -59,8 +58,7 @@ pub struct Window {
     gatherer: Gatherer,
     wheel_per_notch: f64,
     has_focus: bool,
-    /// The last picture as 0RGB, and its width.
-    picture: (Vec<u32>, usize),
+    picture: Picture,
     backdrop: [u8; 3],
     frame_time: Duration,
     opened: Instant,
@@ -109,7 +107,7 @@ impl Window {
             gatherer: Gatherer::default(),
             wheel_per_notch,
             has_focus: false,
-            picture: (vec![0], 1),
+            picture: Picture::default(),
             backdrop: [0; 3],
             frame_time: Duration::ZERO,
             opened: now,
@@ -117,7 +115,7 @@ impl Window {
             repaint_due: now + REPAINT,
             busy_until: now,
         };
-        this.set_backdrop([48, 50, 54]);
+        this.set_backdrop(Picture::BACKDROP);
         this.set_max_fps(60);
         Ok(this)
     }
@@ -140,16 +138,16 @@ impl Window {
 
     /// Sleeps until the next frame is due, and returns its input, or `None` once the window is closed.
     pub fn next_frame(&mut self) -> Option<Input> {
-        // A late frame starts a new beat, so that no burst of frames follows to catch up.
-        let due = self.frame_due.max(Instant::now());
+        // A frame that is a little late keeps the beat. A later one starts anew, so that no burst follows to catch up.
+        let now = Instant::now();
+        let due = if now < self.frame_due + self.frame_time { self.frame_due } else { now };
         self.frame_due = due + self.frame_time;
         loop {
             let now = Instant::now();
             let wait = due.saturating_duration_since(now);
             let nap = if now < self.busy_until { wait.min(BUSY_SAMPLING) } else { wait };
             std::thread::sleep(nap);
-            self.window.update();
-            self.sample();
+            self.poll();
             if nap == wait {
                 break;
             }
@@ -159,7 +157,7 @@ impl Window {
         }
         if Instant::now() >= self.repaint_due {
             // A display that has failed is reported by the next `show`.
-            self.present().ok();
+            self.send().ok();
         }
         let (width, height) = self.window.get_size();
         let [width, height] = [width, height].map(|side| (side as u32).clamp(1, MAX_SIDE));
@@ -168,25 +166,35 @@ impl Window {
 
     /// Shows rows of sRGB pixels with straight alpha, centred and unscaled, until the next call.
     pub fn show(&mut self, width: u32, height: u32, rgba: &[u8]) -> Result<(), WindowError> {
-        check_size(width, height)?;
-        let needed = width as usize * height as usize * 4;
-        if rgba.len() != needed {
-            return Err(WindowError::Length { needed, given: rgba.len() });
-        }
-        let backdrop = self.backdrop;
-        self.picture.0.clear();
-        self.picture.0.extend(rgba.as_chunks().0.iter().map(|&pixel| {
-            let [red, green, blue] = flatten(pixel, backdrop).map(u32::from);
-            red << 16 | green << 8 | blue
-        }));
-        self.picture.1 = width as usize;
-        self.present()
+        self.picture.fill(width, height, rgba, self.backdrop)?;
+        self.send()
     }
 
-    fn present(&mut self) -> Result<(), WindowError> {
-        let (pixels, width) = &self.picture;
+    /// Shows a picture that was filled elsewhere, such as on another thread. The last one is left in its place.
+    pub fn swap(&mut self, picture: &mut Picture) -> Result<(), WindowError> {
+        std::mem::swap(&mut self.picture, picture);
+        self.send()
+    }
+
+    /// Waits for a message, or for its sender to go, and misses no click meanwhile.
+    pub fn wait_for<T>(&mut self, messages: &Receiver<T>) -> Option<T> {
+        loop {
+            match messages.recv_timeout(BUSY_SAMPLING) {
+                Err(RecvTimeoutError::Timeout) => self.poll(),
+                message => return message.ok(),
+            }
+        }
+    }
+
+    fn poll(&mut self) {
+        self.window.update();
+        self.sample();
+    }
+
+    fn send(&mut self) -> Result<(), WindowError> {
+        let [width, height] = self.picture.size();
         self.repaint_due = Instant::now() + REPAINT;
-        self.window.update_with_buffer(pixels, *width, pixels.len() / width)?;
+        self.window.update_with_buffer(self.picture.pixels(), width, height)?;
         self.sample();
         Ok(())
     }
@@ -212,7 +220,7 @@ impl Window {
     }
 }
 
-fn check_size(width: u32, height: u32) -> Result<(), WindowError> {
+pub(super) fn check_size(width: u32, height: u32) -> Result<(), WindowError> {
     let fits = [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side));
     if fits { Ok(()) } else { Err(WindowError::Size(width, height)) }
 }

@@ -19,8 +19,10 @@
 mod display;
 mod input;
 mod orbit;
+mod picture;
 
 pub use display::{Window, WindowError};
 pub use input::{Buttons, Input};
 pub use minifb::Key;
 pub use orbit::OrbitControls;
+pub use picture::Picture;

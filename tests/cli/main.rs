@@ -7,6 +7,7 @@ mod flags;
 mod render;
 mod reports;
 mod sequences;
+mod view;
 
 use std::fs;
 use std::path::PathBuf;

@@ -54,11 +54,20 @@ pub struct Loaded {
 
 /// Loads a model and the files that it names, using rayon's current pool.
 pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded, LoadError> {
-    let path = path.as_ref();
+    load_noting(path.as_ref(), options, &|_| {})
+}
+
+/// Loads a model, and tells `note` of each file on which the result depends, just before it is read.
+pub(crate) fn load_noting(
+    path: &Path,
+    options: &LoadOptions,
+    note: &(dyn Fn(&Path) + Sync),
+) -> Result<Loaded, LoadError> {
+    note(path);
     let bytes = read_file(path).map_err(|cause| LoadError::Read { path: path.into(), cause })?;
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let resolver = FolderResolver::new(folder, options.asset_root.as_deref())?;
-    load_bytes(&bytes, &path.to_string_lossy(), &resolver, options)
+    load_bytes(&bytes, &path.to_string_lossy(), &|name: &str| resolver.read_noting(name, note), options)
 }
 
 /// Loads a model from memory. `name` appears in messages, and its extension, if any, hints at the format.

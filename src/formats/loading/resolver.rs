@@ -90,10 +90,9 @@ impl FolderResolver {
         });
         Some(folder.join(listing.get(&name.to_lowercase())?))
     }
-}
 
-impl Resolver for FolderResolver {
-    fn read(&self, path: &str) -> Result<Vec<u8>, ResolveError> {
+    /// Reads a file, after telling `note` where it is or, if it is missing, where it was expected.
+    pub(super) fn read_noting(&self, path: &str, note: impl Fn(&Path)) -> Result<Vec<u8>, ResolveError> {
         limits::PATH_BYTES.check(path.len()).map_err(|message| ResolveError::Io(std::io::Error::other(message)))?;
         let path = path.replace('\\', "/");
         let path = path.strip_prefix("file://").unwrap_or(&path);
@@ -104,8 +103,19 @@ impl Resolver for FolderResolver {
             let tails = (0..names.len()).map(|first| names[first..].join("/"));
             let mut places = tails.flat_map(|tail| [self.folder.join(&tail), self.root.join(&tail)]);
             places.find_map(|place| self.locate(&place).ok()).ok_or(fault)
-        })?;
-        read_file(&found).map_err(ResolveError::Io)
+        });
+        match &found {
+            Ok(file) => note(file),
+            Err(ResolveError::Missing) => note(&without_dots(&self.folder.join(path))),
+            Err(_) => {}
+        }
+        read_file(&found?).map_err(ResolveError::Io)
+    }
+}
+
+impl Resolver for FolderResolver {
+    fn read(&self, path: &str) -> Result<Vec<u8>, ResolveError> {
+        self.read_noting(path, |_| {})
     }
 }
 

@@ -121,6 +121,17 @@ impl Viewpoint {
     }
 }
 
+impl Vantage {
+    /// The direction from which a camera looks, about a unit `up`. Any roll is lost.
+    pub fn along(camera: &Camera, up: DVec3) -> Self {
+        let [right, front] = right_and_front(up);
+        // The camera's side keeps its bearing even when it looks straight down.
+        let azimuth = libm::atan2(-camera.right().dot(front), camera.right().dot(right));
+        let elevation = libm::atan2(-camera.forward().dot(up), camera.up().dot(up));
+        Self::Around { azimuth_radians: Some(azimuth), elevation_radians: Some(elevation) }
+    }
+}
+
 /// The node that carries one of the scene's cameras, and that camera in the first frame. It fills in unset planes.
 fn file_camera(
     scene: &Scene,

@@ -120,6 +120,11 @@ impl Shot {
         &self.prepared
     }
 
+    /// The animation and the time of that pose, or `None` at rest.
+    pub fn moment(&self) -> Option<(usize, f64)> {
+        self.moment
+    }
+
     /// Poses the scene for a frame, counted from 0, and returns that frame's camera.
     pub fn seek(&mut self, frame: u32) -> Result<Camera, ShotError> {
         let moment = self.timeline.moment(frame);

@@ -1,0 +1,41 @@
+//! Taking a view out of the window, as a command or as a picture.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use crate::cli::{SceneFlags, flags_for};
+use crate::formats::write::{Pixels, save};
+use crate::job::is_stream;
+use crate::render::{Frame, Settings};
+
+/// The `rastrum render` command for these settings, quoted for a POSIX shell.
+pub fn command(model: &Path, settings: &Settings, flags: &SceneFlags) -> anyhow::Result<String> {
+    let looks_like_a_flag = !is_stream(model) && model.to_string_lossy().starts_with('-');
+    let model = if looks_like_a_flag { Path::new(".").join(model) } else { model.into() };
+    let mut line = format!("rastrum render {}", quoted(&model.to_string_lossy())?);
+    let root = flags.asset_root.as_ref().map(|root| format!("--asset-root={}", root.display()));
+    for word in flags_for(settings, flags.environment()).into_iter().chain(root) {
+        line += &match word.split_once('=') {
+            Some((flag, value)) => format!(" {flag}={}", quoted(value)?),
+            None => format!(" {word}"),
+        };
+    }
+    Ok(line)
+}
+
+fn quoted(word: &str) -> anyhow::Result<String> {
+    // No quoting keeps a terminal from obeying a control character, and bytes that are not text cannot be copied.
+    let is_text = !word.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER);
+    ensure!(is_text, "there is no command for this view, since {word:?} cannot be pasted safely; rename it");
+    Ok(shlex::try_quote(word)?.into())
+}
+
+/// Saves a frame under the model's name and the first number that is free.
+pub fn screenshot(folder: &Path, model: &Path, Frame { size, color, .. }: Frame) -> anyhow::Result<PathBuf> {
+    let stem = model.file_stem().filter(|_| !is_stream(model)).unwrap_or("model".as_ref());
+    let mut names = (1..=u32::MAX).map(|number| folder.join(format!("{}-{number:03}.png", stem.display())));
+    let path = names.find(|name| name.symlink_metadata().is_err()).context("every name for a picture is taken")?;
+    save(&path, size[0], size[1], Pixels::Color(color))?;
+    Ok(path)
+}
