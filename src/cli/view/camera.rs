@@ -43,6 +43,10 @@ impl Rig {
         is_fitted.then(|| self.placed_by.clone())
     }
 
+    pub fn stop_fitting(&mut self) {
+        self.is_untouched = self.is_carried();
+    }
+
     /// Whether the camera is one of the file's, and moves with its animation.
     pub fn is_carried(&self) -> bool {
         self.is_untouched && matches!(self.placed_by.vantage, Vantage::File(_))

@@ -37,7 +37,7 @@ impl Model {
         let scene = shot.prepared().scene();
         self.counts = scene.counts();
         self.playback.adopt(scene);
-        self.rig.is_untouched = self.rig.is_carried();
+        self.rig.stop_fitting();
         self.shot = shot;
     }
 
@@ -117,8 +117,9 @@ impl Model {
             .map(|pixel| (pixel, frame.depth[(pixel.y * size.x + pixel.x) as usize]))
             .filter(|&(_, distance)| distance != 0.0)
             .min_by_key(|(pixel, _)| pixel.distance_squared(clicked));
-        let controls = &mut self.rig.controls;
         Ok(hit.map(|(pixel, distance)| {
+            self.rig.stop_fitting();
+            let controls = &mut self.rig.controls;
             controls.set_pivot(controls.camera.point_at(pixel.as_dvec2() + 0.5, distance.into(), viewport(shared)));
             controls.pivot()
         }))

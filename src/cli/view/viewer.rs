@@ -232,8 +232,8 @@ impl Viewer {
     }
 
     fn complain(&mut self, fault: &anyhow::Error) {
-        self.notify(format!("Error: {fault}"));
-        self.turn.messages.push(Message::Error(fault.to_string()));
+        self.notify(format!("Error: {fault:#}"));
+        self.turn.messages.push(Message::Error(format!("{fault:#}")));
     }
 
     fn paint(&mut self, picture: &mut Picture) -> anyhow::Result<()> {
