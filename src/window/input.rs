@@ -54,6 +54,12 @@ impl Input {
         Viewport::new(self.width, self.height)
     }
 
+    /// Whether there was no key press, drag, wheel, double click or resize.
+    pub fn is_quiet(&self) -> bool {
+        let is_mouse_quiet = self.drag == Buttons::default() && self.wheel == 0.0 && self.double_click.is_none();
+        is_mouse_quiet && self.keys_pressed.is_empty() && !self.resized
+    }
+
     /// Whether either Shift key is down.
     pub fn shift(&self) -> bool {
         self.keys_held.iter().any(|key| matches!(key, Key::LeftShift | Key::RightShift))

@@ -24,6 +24,8 @@ pub struct Arrival {
 pub struct Loader {
     requests: Sender<PathBuf>,
     arrivals: Receiver<Arrival>,
+    /// Received, and not yet taken.
+    early: Option<Arrival>,
 }
 
 impl Loader {
@@ -50,7 +52,7 @@ impl Loader {
                 done.send(Arrival { path: path.clone(), outcome }).ok();
             }
         })?;
-        Ok(Self { requests, arrivals })
+        Ok(Self { requests, arrivals, early: None })
     }
 
     /// Loads and watches this file in place of the last.
@@ -58,9 +60,14 @@ impl Loader {
         self.requests.send(path.into()).ok();
     }
 
+    pub fn has_arrival(&mut self) -> bool {
+        self.early = self.early.take().or_else(|| self.arrivals.try_recv().ok());
+        self.early.is_some()
+    }
+
     /// The latest load of `path` that has ended since the last call.
-    pub fn take(&self, path: &Path) -> Option<Arrival> {
-        self.arrivals.try_iter().filter(|arrival| arrival.path == path).last()
+    pub fn take(&mut self, path: &Path) -> Option<Arrival> {
+        self.early.take().into_iter().chain(self.arrivals.try_iter()).filter(|arrival| arrival.path == path).last()
     }
 }
 

@@ -58,6 +58,9 @@ fn show(viewer: &mut Viewer, window: &mut Window, pool: &ThreadPool) -> anyhow::
     let (mut drawing, mut finished, mut is_waiting) = (Picture::default(), Picture::default(), false);
     let mut title = viewer.title();
     while let Some(input) = window.next_frame() {
+        if !is_waiting && viewer.can_skip(&input) {
+            continue;
+        }
         let (sender, receiver) = channel();
         let turn = pool.in_place_scope(|scope| {
             let (viewer, drawing) = (&mut *viewer, &mut drawing);

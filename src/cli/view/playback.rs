@@ -51,6 +51,10 @@ impl Playback {
         self.moment.is_some() || self.radians_per_second != 0.0
     }
 
+    pub fn is_moving(&self) -> bool {
+        self.is_playing && self.has_motion()
+    }
+
     pub fn toggle(&mut self) {
         self.is_playing ^= true;
     }

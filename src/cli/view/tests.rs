@@ -54,7 +54,11 @@ impl Desk {
 
     fn turn(&mut self, input: Input) -> Turn {
         let [width, height] = self.size;
-        let mut turn = self.viewer.turn(&Input { width, height, ..input }, &mut self.picture).unwrap();
+        let input = Input { width, height, ..input };
+        if self.viewer.can_skip(&input) {
+            return Turn::default();
+        }
+        let mut turn = self.viewer.turn(&input, &mut self.picture).unwrap();
         self.messages.append(&mut turn.messages);
         turn
     }
@@ -138,7 +142,8 @@ fn sliding(flags: &str) -> Desk {
 fn a_still_view_is_not_painted_again() {
     let mut desk = Desk::square(FLAT);
     assert_eq!(desk.red_box(), [30, 20, 50, 40]);
-    assert!(!desk.turn(Input { cursor: dvec2(5.0, 5.0), elapsed: Duration::from_secs(1), ..Input::default() }).painted);
+    assert!(desk.viewer.can_skip(&Input { cursor: dvec2(5.0, 5.0), ..Input::default() }));
+    assert!(!desk.press(&[Key::Z]).painted);
 }
 
 #[test]

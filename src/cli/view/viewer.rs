@@ -107,6 +107,13 @@ impl Viewer {
         !self.has_shown_a_model && self.load_fault.is_some()
     }
 
+    /// Whether a turn would change nothing. Skipping it lets the pool's threads sleep.
+    pub fn can_skip(&mut self, input: &Input) -> bool {
+        let is_moving = self.model.as_ref().is_some_and(|model| model.playback.is_moving());
+        let is_busy = self.is_stale || is_moving || self.notice.is_some() || self.loader.has_arrival();
+        input.is_quiet() && !is_busy
+    }
+
     /// Takes in a frame's input, and fills `picture` if the window should change. It works on rayon's current pool.
     pub fn turn(&mut self, input: &Input, picture: &mut Picture) -> anyhow::Result<Turn> {
         self.notice = self.notice.take().and_then(|(text, left)| Some((text, left.checked_sub(input.elapsed)?)));
