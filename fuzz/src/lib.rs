@@ -1,6 +1,6 @@
 //! What the fuzz targets share. Run one from the repository's root with `cargo +nightly fuzz run obj`.
 //!
-//! libFuzzer's panic hook aborts before unwinding, so it also sees the panics that loading turns into errors.
+//! A panic that loading turns into an error or a warning is a finding too.
 
 use std::io::Cursor;
 use std::sync::LazyLock;
@@ -27,7 +27,15 @@ pub fn load(name: &str, bytes: &[u8], library: &[u8]) {
     let resolver =
         |path: &str| Ok::<_, ResolveError>(if path.ends_with(".mtl") { library } else { picture() }.to_vec());
     let result = POOL.with(|pool| pool.install(|| load_bytes(bytes, name, &resolver, &LoadOptions::default())));
-    if let Ok(Loaded { scene, .. }) = result {
-        scene.validate().unwrap();
+    let messages = match result {
+        Ok(Loaded { scene, warnings }) => {
+            scene.validate().unwrap();
+            warnings.into_iter().map(|warning| warning.message).collect()
+        }
+        Err(error) => vec![error.to_string()],
+    };
+    // libFuzzer's hook aborts on a panic in our code, but the panics of other crates' decoders never reach it.
+    for message in messages {
+        assert!(!message.contains("the decoder gave up"), "{message}");
     }
 }

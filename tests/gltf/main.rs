@@ -10,6 +10,7 @@ mod loading;
 mod materials;
 mod mutation;
 mod nodes;
+mod pictures;
 mod scene;
 mod tangents;
 mod track;

@@ -40,7 +40,8 @@ impl<'a> Source<'a> {
     #[cfg(feature = "meshopt")]
     fn decompress(&self) -> HashMap<usize, Bytes<'a>> {
         let decompress = |view: &Meshopt| {
-            super::meshopt::decode(view, self.slice(view.buffer, view.byte_offset, view.byte_length)?).map(Cow::Owned)
+            let compressed = self.slice(view.buffer, view.byte_offset, view.byte_length)?;
+            crate::formats::loading::panics::run_decoder(|| super::meshopt::decode(view, compressed)).map(Cow::Owned)
         };
         let views = self.document.buffer_views.par_iter().enumerate();
         views.filter_map(|(index, view)| Some((index, decompress(meshopt_of(view)?)))).collect()

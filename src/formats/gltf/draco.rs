@@ -5,6 +5,7 @@ use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
 use super::accessor::{Component, Meaning, Table};
 use super::buffers::Source;
 use super::schema::{Draco, Primitive, Whole};
+use crate::formats::loading::panics::run_decoder;
 
 pub struct Decoded<'a> {
     mesh: Mesh,
@@ -22,8 +23,7 @@ impl<'a> Decoded<'a> {
             DecodeLimits::default().with_max_points(most).with_max_faces(most).with_max_decoded_bytes(most * 256);
         let mut stream = DecoderBuffer::new(source.view(extension.buffer_view)?.0).with_limits(limits);
         let mut mesh = Mesh::new();
-        MeshDecoder::new()
-            .decode(&mut stream, &mut mesh)
+        run_decoder(|| MeshDecoder::new().decode(&mut stream, &mut mesh).map_err(|fault| fault.to_string()))
             .map_err(|fault| format!("its Draco data is damaged ({fault})"))?;
         Ok(Self { mesh, extension })
     }

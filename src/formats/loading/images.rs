@@ -9,7 +9,8 @@ use image::{ImageFormat, ImageReader, RgbaImage};
 use rayon::prelude::*;
 
 use super::detect::refuse_lfs_pointer;
-use super::{Resolver, catching_panics, limits, uri};
+use super::panics::run_decoder;
+use super::{Resolver, limits, uri};
 
 type Combine = dyn Fn(&[Option<&RgbaImage>]) -> RgbaImage + Send + Sync;
 
@@ -69,6 +70,10 @@ impl ImageRequests {
         let size = |index: usize| self.sources[index].inputs().iter().map(pixels).max().unwrap_or(pixels(&index));
         limits::IMAGE_PIXELS.check(needed_indices().map(size).sum::<u64>())?;
 
+        let is_cut_short = |&index: &usize| matches!(&opened[index], Ok(Some(encoded)) if encoded.is_cut_short());
+        let cut_short = |index: usize| format!("texture {} is cut short", self.sources[index].label());
+        let warnings = needed_indices().filter(is_cut_short).map(cut_short).collect();
+
         // Each picture is one serial job, so the longest start first and threads take the next as they come free.
         let mut jobs: Vec<_> = opened.into_iter().enumerate().collect();
         jobs.sort_by_key(|(_, job)| {
@@ -79,7 +84,7 @@ impl ImageRequests {
             .collect();
         results.sort_by_key(|&(index, _)| index);
 
-        let mut decoded = Decoded { images: vec![], warnings: vec![] };
+        let mut decoded = Decoded { images: vec![], warnings };
         for (index, result) in results {
             let label = self.sources[index].label();
             let mut warn = |fault| decoded.warnings.push(format!("texture {label} {fault}"));
@@ -142,6 +147,23 @@ impl Source {
 }
 
 impl Encoded<'_> {
+    /// The JPEG decoder fills in what is missing and says nothing. The other decoders fail.
+    fn is_cut_short(&self) -> bool {
+        const START_OF_SCAN: u8 = 0xda;
+        const END_OF_IMAGE: &[u8] = b"\xff\xd9";
+        if self.format != ImageFormat::Jpeg {
+            return false;
+        }
+        // The segments before the scan may hold a thumbnail, which has an end of its own.
+        let mut rest = &self.bytes[2..];
+        while let &[0xff, marker @ 0xc0..=0xfe, high, low, ..] = rest
+            && marker != START_OF_SCAN
+        {
+            rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+        }
+        memchr::memmem::rfind(rest, END_OF_IMAGE).is_none()
+    }
+
     fn decode(&self) -> Result<RgbaImage, String> {
         let mut reader = ImageReader::with_format(Cursor::new(&self.bytes), self.format);
         // The default would refuse the largest allowed pictures. This is 16-bit RGBA with room for the decoder.
@@ -153,6 +175,6 @@ impl Encoded<'_> {
 }
 
 fn decoding<T>(step: impl FnOnce() -> image::ImageResult<T>) -> Result<T, String> {
-    let result = catching_panics(step).and_then(|result| result.map_err(|fault| fault.to_string()));
+    let result = run_decoder(|| step().map_err(|fault| fault.to_string()));
     result.map_err(|fault| format!("cannot be decoded: {}", fault.trim()))
 }

@@ -7,10 +7,10 @@ mod file;
 mod finish;
 mod images;
 pub mod limits;
+pub(super) mod panics;
 mod resolver;
 mod uri;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 pub(crate) use context::Context;
@@ -18,6 +18,7 @@ use detect::Format;
 pub use detect::is_model_path;
 pub use error::{LoadError, Location, Place, Warning};
 use file::read_file;
+use panics::catching_panics;
 pub use resolver::{FolderResolver, NoFiles, ResolveError, Resolver};
 
 use crate::scene::Scene;
@@ -94,12 +95,4 @@ fn read(format: Format, bytes: &[u8], context: &mut Context) -> Result<Scene, Lo
         Format::Ply => super::ply::read(bytes, context),
         Format::ThreeMf => super::threemf::read(bytes, context),
     }
-}
-
-/// Runs a decoder, turning a panic into a message.
-pub(crate) fn catching_panics<T>(decode: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(decode)).map_err(|panic| {
-        let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        format!("the decoder gave up on damaged data ({})", reason.unwrap_or("no reason given"))
-    })
 }
