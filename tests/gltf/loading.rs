@@ -62,6 +62,23 @@ fn paths_from_another_computer_find_their_files() {
 }
 
 #[test]
+fn names_in_another_spelling_find_their_files() {
+    let top = folder(&["gru\u{308}n.png", "wet paint.png", "Textures/oak.png", "bär.png", "bór.png", "木.png"]);
+    let cases = [
+        ("GRÜN.png", "gru\u{308}n.png"),
+        ("gr\u{fffd}n.png", "gru\u{308}n.png"),
+        ("wet%20paint.png", "wet paint.png"),
+        (r"C:\work\oak.png", "Textures/oak.png"),
+    ];
+    for (written, found) in cases {
+        assert_eq!(resolve(top.path(), None, written).unwrap(), found);
+    }
+    for written in ["b\u{fffd}r.png", "石.png", "%2e%2e", "Textures%2foak.png"] {
+        assert!(matches!(resolve(top.path(), None, written), Err(ResolveError::Missing)), "{written} was found");
+    }
+}
+
+#[test]
 fn a_file_of_many_pieces_is_read_whole() {
     let top = folder(&[]);
     let bytes: Vec<_> = (0..2_500_001u32).flat_map(u32::to_le_bytes).collect();

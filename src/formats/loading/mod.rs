@@ -7,6 +7,7 @@ mod file;
 mod finish;
 mod images;
 pub mod limits;
+mod listing;
 pub(super) mod panics;
 mod resolver;
 mod uri;

@@ -1,11 +1,14 @@
 //! Finds the files that a model names, without letting it out of its folder.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use super::listing::Listing;
 use super::{LoadError, limits, read_file};
+
+/// Where downloads keep the pictures that a model names without a folder.
+const PICTURE_FOLDERS: [&str; 3] = ["textures", "maps", "images"];
 
 /// Supplies the buffers, material libraries and pictures that a model names. Closures are resolvers too.
 pub trait Resolver: Sync {
@@ -49,14 +52,14 @@ impl Resolver for NoFiles {
 
 /// Reads regular files inside one folder, after following links.
 ///
-/// A path that another computer wrote still finds its file: either slash separates, letter case may differ, and
-/// leading folders are dropped one by one until the rest is found beside the model or in the root.
+/// A path that another computer wrote still finds its file: either slash separates, a name may be spelled in another
+/// way, and leading folders are dropped one by one until the rest is found beside the model or in the root.
 #[derive(Debug)]
 pub struct FolderResolver {
     folder: PathBuf,
     root: PathBuf,
-    /// Each listed folder's entries by lower-case name, so that many misses cost one listing.
-    listings: Mutex<HashMap<PathBuf, HashMap<String, OsString>>>,
+    /// Kept so that many misses cost one listing.
+    listings: Mutex<HashMap<PathBuf, Listing>>,
 }
 
 impl FolderResolver {
@@ -71,8 +74,8 @@ impl FolderResolver {
         let path = without_dots(path);
         let mut real = self.root.clone();
         for name in path.strip_prefix(&self.root).map_err(|_| ResolveError::Blocked)? {
-            let in_other_case = |_| self.entry_in_any_case(&real, &name.to_string_lossy())?.canonicalize().ok();
-            real = real.join(name).canonicalize().map_or_else(in_other_case, Some).ok_or(ResolveError::Missing)?;
+            let respelled = |_| self.entry_in_any_spelling(&real, &name.to_string_lossy())?.canonicalize().ok();
+            real = real.join(name).canonicalize().map_or_else(respelled, Some).ok_or(ResolveError::Missing)?;
             if !real.starts_with(&self.root) {
                 return Err(ResolveError::Blocked);
             }
@@ -80,15 +83,9 @@ impl FolderResolver {
         if real.is_file() { Ok(real) } else { Err(ResolveError::Missing) }
     }
 
-    fn entry_in_any_case(&self, folder: &Path, name: &str) -> Option<PathBuf> {
+    fn entry_in_any_spelling(&self, folder: &Path, name: &str) -> Option<PathBuf> {
         let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
-        let listing = listings.entry(folder.into()).or_insert_with(|| {
-            let mut names: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|e| e.file_name()).collect();
-            // Where names differ only in case, the choice must not depend on the file system's order.
-            names.sort();
-            names.into_iter().map(|name| (name.to_string_lossy().to_lowercase(), name)).collect()
-        });
-        Some(folder.join(listing.get(&name.to_lowercase())?))
+        Some(folder.join(listings.entry(folder.into()).or_insert_with(|| Listing::new(folder)).find(name)?))
     }
 
     /// Reads a file, after telling `note` where it is or, if it is missing, where it was expected.
@@ -101,8 +98,10 @@ impl FolderResolver {
         let found = as_written.or_else(|fault| {
             let names: Vec<_> = path.split(['/', ':']).filter(|name| !matches!(*name, "" | "." | "..")).collect();
             let tails = (0..names.len()).map(|first| names[first..].join("/"));
-            let mut places = tails.flat_map(|tail| [self.folder.join(&tail), self.root.join(&tail)]);
-            places.find_map(|place| self.locate(&place).ok()).ok_or(fault)
+            let places = tails.flat_map(|tail| [self.folder.join(&tail), self.root.join(&tail)]);
+            let gathered =
+                names.last().into_iter().flat_map(|name| PICTURE_FOLDERS.map(|f| self.folder.join(f).join(name)));
+            places.chain(gathered).find_map(|place| self.locate(&place).ok()).ok_or(fault)
         });
         match &found {
             Ok(file) => note(file),
