@@ -48,7 +48,7 @@ fn a_primitive_keeps_only_the_vertices_it_uses() {
 
 #[test]
 fn interleaved_attributes_are_read_across_batches() {
-    let rows: Vec<_> = (0..30_000).map(|i| [i as f32, 1.0, 2.0, -i as f32, 0.5]).collect();
+    let rows: Vec<_> = (0..30_000).map(|i| [i as f32, (i % 2) as f32, 2.0, -i as f32, 0.5]).collect();
     let mut gltf = Gltf::triangle();
     let position = gltf.attribute("POSITION", "VEC3", FLOAT, &rows);
     gltf.json["bufferViews"][position]["byteStride"] = json!(20);
@@ -78,7 +78,7 @@ fn integers_are_scaled_only_when_normalised() {
 
 #[test]
 fn sparse_values_replace_stored_ones_or_zeros() {
-    let mut gltf = numbered(6);
+    let mut gltf = numbered(6).with("/meshes/0/primitives/0/mode", json!(0));
     gltf.indices(&[5, 1, 3]);
     let (indices, values) = (gltf.view(&[0u8, 3]), gltf.view(&[Vec3::splat(8.0), Vec3::splat(9.0)]));
     gltf.json["accessors"][0]["sparse"] = json!({

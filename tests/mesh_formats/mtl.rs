@@ -141,3 +141,31 @@ fn materials_share_a_computed_picture() {
     let files: &[(&str, &[u8])] = &[("m", b"newmtl a\nbump p\nnewmtl b\nbump p"), ("p", &png(&[[0; 4]]))];
     assert_eq!(quiet(try_load("a.obj", obj, files)).images.len(), 1);
 }
+
+#[test]
+fn a_comment_needs_no_space_after_its_mark() {
+    assert_eq!(texels("map_Kd red one.png #paint", |material| material.base_color_map), [[255, 0, 0, 255]]);
+    warned(load_with("map_Kd v1.2 #3.png"), "v1.2 #3.png was not found");
+    let library: &[(&str, &[u8])] = &[("m", b"newmtl a\nKd 1 0 0")];
+    assert_eq!(colors(&quiet(try_load("a.obj", format!("mtllib m\nusemtl a #red\n{FACE}"), library))), [Some(RED)]);
+    warned(try_load("a.obj", format!("mtllib m\nusemtl a #2\n{FACE}"), library), "defines `a #2`");
+}
+
+#[test]
+fn a_library_that_was_renamed_with_its_model_is_found() {
+    let model = format!("mtllib old.mtl\nusemtl a\n{FACE}");
+    let Loaded { scene, warnings } = try_load("x/new.obj", model, &[("new.mtl", b"newmtl a\nKd 1 0 0")]).unwrap();
+    assert_eq!(colors(&scene), [Some(RED)]);
+    assert!(warnings[0].message.contains("old.mtl") && warnings[1].message.contains("new.mtl"), "{warnings:?}");
+}
+
+#[test]
+fn a_missing_library_is_a_warning_even_if_no_face_needs_it() {
+    warned(try_load("a.obj", format!("mtllib gone.mtl\n{FACE}"), &[]), "gone.mtl was not found");
+}
+
+#[test]
+fn a_material_without_a_colour_leaves_vertex_colours_alone() {
+    let model = "mtllib m\nusemtl a\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nf 1 2 3";
+    assert_eq!(colors(&quiet(try_load("a.obj", model, &[("m", b"newmtl a\nNs 10")]))), [Some(Vec4::ONE)]);
+}

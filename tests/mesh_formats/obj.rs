@@ -164,3 +164,11 @@ fn a_far_object_keeps_its_shape_beside_a_near_one() {
     let [a, b, _] = triangles(&clean("a.obj", format!("{POINTS}{POINTS}{POINTS}o near\nf 1 2 3\n{far}")))[1];
     assert!((b.x - a.x - 0.001).abs() < 1e-7);
 }
+
+#[test]
+fn triangles_without_area_are_nothing_to_draw() {
+    let collapsed = "v 0 0 0\nv 1 1 1\nv 2 2 2\nf 1 2 3\nf 1 1 1\n";
+    assert_refused("a.obj", collapsed, "no triangle has any area");
+    assert_eq!(clean("a.obj", format!("{collapsed}l 1 2")).counts().lines, 1);
+    assert_eq!(clean("a.obj", "v 0 0 0\nv 1e-30 0 0\nv 0 1e-30 0\nf 1 2 3").counts().triangles, 1);
+}

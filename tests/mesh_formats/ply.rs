@@ -223,3 +223,10 @@ fn faults_name_their_place() {
     bytes[last_row + 1] = 9;
     assert_refused("a.ply", bytes, &format!("byte {last_row}: there is no vertex 9"));
 }
+
+#[test]
+fn faces_that_lost_their_property_are_not_a_point_cloud() {
+    let header = "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n";
+    let text = format!("{header}element face 1\nproprety list uchar int vertex_indices\nend_header\n0 0 0\n3 0 0 0\n");
+    assert_refused("a.ply", text, "the `face` element has no properties");
+}

@@ -25,6 +25,11 @@ impl<'a> Context<'a> {
         Self { name, resolver, maps, images: ImageRequests::default(), warnings: vec![], warnings_left_out: 0 }
     }
 
+    /// The model's name without its folder and extension.
+    pub fn model_stem(&self) -> &str {
+        std::path::Path::new(self.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+    }
+
     /// An error about the model as a whole.
     pub fn error(&self, message: impl Display) -> LoadError {
         self.error_at(Place::File, message)

@@ -3,11 +3,11 @@
 
 use std::collections::HashMap;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Context, LoadError, Maps, limits};
-use crate::scene::{Map, Material, Primitive, Scene};
+use crate::scene::{Map, Material, Primitive, PrimitiveKind, Scene};
 
 pub(super) fn finish(mut scene: Scene, context: &mut Context) -> Result<Scene, LoadError> {
     check_size(&scene, context)?;
@@ -52,7 +52,20 @@ fn check_size(scene: &Scene, context: &Context) -> Result<(), LoadError> {
         return Err(context.error(format!("there is nothing to draw: no triangles, lines or points{reason}")));
     }
     limits::PLACED_ELEMENTS.check(placed).map_err(|message| context.error(message))?;
+    if scene.meshes.iter().flat_map(|mesh| &mesh.primitives).all(is_collapsed) {
+        return Err(context.error("there is nothing to draw: no triangle has any area"));
+    }
     Ok(())
+}
+
+/// Whether the primitive is triangles without area, which no pose can open.
+fn is_collapsed(primitive: &Primitive) -> bool {
+    let has_no_area = |triangle: usize| {
+        let [a, b, c] = [0, 1, 2].map(|i| primitive.positions[primitive.vertex_at(3 * triangle + i)].as_dvec3());
+        (b - a).cross(c - a) == DVec3::ZERO
+    };
+    let is_rigid = primitive.morph_targets.is_empty() && primitive.influence_sets.is_empty();
+    primitive.kind == PrimitiveKind::Triangles && is_rigid && (0..primitive.element_count()).all(has_no_area)
 }
 
 /// Removes the maps that the picture will not need, and lists the images of the rest.

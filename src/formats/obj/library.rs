@@ -15,12 +15,10 @@ pub(super) fn load(
     obj: &[u8],
     libraries: &[Scanner],
     used: &[(&[u8], usize)],
+    has_vertex_colors: bool,
     materials: &mut Vec<Material>,
     context: &mut Context,
 ) -> Vec<u32> {
-    if used.is_empty() {
-        return Vec::new();
-    }
     let mut definitions = Definitions::default();
     let mut seen = HashSet::new();
     let paths = libraries.iter().flat_map(|&line| paths(obj, line)).filter(|&path| seen.insert(path));
@@ -39,13 +37,17 @@ pub(super) fn load(
             }
         }
     }
+    if definitions.list.is_empty() && used.iter().any(|(name, _)| !means_no_material(name)) {
+        definitions.read_namesake(context);
+    }
 
     let found: Vec<_> = used.iter().map(|(name, _)| definitions.find(name)).collect();
     let is_alpha_unset = found.iter().flatten().all(|definition| definition.alpha() == 0.0);
     let (mut recipes, mut is_first_miss) = (Recipes::default(), true);
     let place = |(&(name, offset), definition): (&(&[u8], usize), Option<&Definition>)| {
         if let Some(definition) = definition {
-            materials.push(definition.material(text::name(name), is_alpha_unset, &mut recipes, context));
+            let material = definition.material(is_alpha_unset, has_vertex_colors, &mut recipes, context);
+            materials.push(Material { name: text::name(name), ..material });
             return materials.len() as u32 - 1;
         }
         if are_all_read && !means_no_material(name) {
@@ -105,8 +107,22 @@ impl Definitions {
         }
     }
 
+    /// People rename a model and its library, and leave the old name in the model.
+    fn read_namesake(&mut self, context: &mut Context) {
+        let path = format!("{}.mtl", context.model_stem());
+        if let Ok(bytes) = context.fetch(&path) {
+            self.read(&text::decode(&bytes), &path, context);
+            if !self.list.is_empty() {
+                context.warn(format!("took the materials from {path}, which no `mtllib` names"));
+            }
+        }
+    }
+
     fn find(&self, name: &[u8]) -> Option<&Definition> {
-        self.by_name.get(name).or_else(|| self.by_loose_name.get(&loose(name))).map(|&index| &self.list[index])
+        let find = |name: &[u8]| self.by_name.get(name).or_else(|| self.by_loose_name.get(&loose(name)));
+        // What looks like a comment is more often part of the name, as in 3ds Max's `Material #25`.
+        let comment = name.windows(3).position(|start| matches!(start, [..=b' ', b'#', b'A'..=0xff]));
+        find(name).or_else(|| find(&name[..comment?])).map(|&index| &self.list[index])
     }
 }
 

@@ -89,8 +89,8 @@ impl Definition {
 
     pub fn material(
         &self,
-        name: String,
         is_alpha_unset: bool,
+        has_vertex_colors: bool,
         recipes: &mut Recipes,
         context: &mut Context,
     ) -> Material {
@@ -122,8 +122,8 @@ impl Definition {
         let channel = |picture: Option<&Picture>, usual| picture.and_then(|picture| picture.channel).unwrap_or(usual);
         let packed = Recipe::RoughnessAndMetal(channel(roughness, 1), channel(metallic, 2));
         Material {
-            name,
-            base_color: tint(self.diffuse, Role::Diffuse, PLAIN_GREY).extend(alpha),
+            base_color: tint(self.diffuse, Role::Diffuse, if has_vertex_colors { 1.0 } else { PLAIN_GREY })
+                .extend(alpha),
             base_color_map: map(masked, [diffuse, dissolve]),
             alpha_mode: if alpha < 1.0 || has(Role::Dissolve) { AlphaMode::Blend } else { AlphaMode::Opaque },
             metallic: if has(Role::Metallic) { 1.0 } else { self.metallic.unwrap_or(0.0) },
@@ -180,8 +180,14 @@ impl Picture {
         // Some exporters put options after the name.
         let start = line;
         let mut length = 0;
-        while !options(&mut line) && !line.word().is_empty() {
+        while !options(&mut line)
+            && let word @ [_, ..] = line.word()
+        {
             length = line.offset() - start.offset();
+            // A `#` starts a comment only after the extension, since names such as `Map #1.png` are common.
+            if word.contains(&b'.') && { line }.word().starts_with(b"#") && !line.remaining().contains(&b'.') {
+                break;
+            }
         }
         while options(&mut line) {}
         let path = text::name(Scanner::new(start.remaining(), 0..length).label());

@@ -36,7 +36,9 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadErr
     }
 
     let mut scene = Scene::default();
-    let materials = library::load(text, &sorter.libraries, &sorter.materials, &mut scene.materials, context);
+    let has_colors = !vertices.colors.is_empty();
+    let materials =
+        library::load(text, &sorter.libraries, &sorter.materials, has_colors, &mut scene.materials, context);
     let origin = origin_for(vertices.positions.len(), |vertex| vertices.positions[vertex]);
     let built: Vec<(&[u8], Result<Built, String>)> = if sorter.objects.is_empty() {
         vec![(b"", objects::point_cloud(&vertices, origin))]

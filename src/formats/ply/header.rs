@@ -73,6 +73,9 @@ impl Header {
                 }
                 b"end_header" => {
                     let encoding = encoding.ok_or_else(|| start.fault("the header has no `format` line"))?;
+                    if let Some(Element { name, .. }) = elements.iter().find(|element| element.has_lost_properties()) {
+                        return Err(start.fault(format!("the `{name}` element has no properties")));
+                    }
                     // After a lone carriage return, a line feed is the first byte of the data.
                     let took_data = ends_lines_with_cr && bytes[..lines.offset()].ends_with(b"\r\n");
                     return Ok(Self { encoding, elements, textures, end: lines.offset() - usize::from(took_data) });
@@ -101,6 +104,11 @@ impl Element {
         let name = text::name(line.word()).to_lowercase();
         let count = { line }.try_number().filter(|count| *count >= 0.0 && count.fract() == 0.0);
         Ok(Self { name, count: count.ok_or_else(|| line.expected("a count"))? as u64, properties: Vec::new() })
+    }
+
+    /// Without this check, a mesh whose `property` line is damaged would pass for a point cloud.
+    fn has_lost_properties(&self) -> bool {
+        self.properties.is_empty() && self.count > 0 && matches!(&*self.name, "vertex" | "face" | "tristrips")
     }
 
     /// The first of `names` that is a property, and a list or not as `is_list` says.
