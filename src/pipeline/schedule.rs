@@ -4,8 +4,10 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::panic::resume_unwind;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::thread;
 
 use rayon::prelude::*;
 
@@ -21,6 +23,7 @@ use crate::simd::{Grid, InstructionSet, Row};
 /// Less binning work than this is not worth waking another thread for.
 const LEAST_CHUNK_UNITS: u64 = 32;
 const MOST_CHUNK_UNITS: u64 = 2048;
+const DEBUG_STACK_BYTES: usize = 16 << 20;
 
 /// What every stage of a pass reads.
 pub struct Context<'a> {
@@ -139,13 +142,29 @@ fn halves(part: Part) -> [Part; 2] {
     [first, second]
 }
 
+/// Runs `work` once for each worker, in parallel.
+///
+/// In unoptimised code every inlined wide value has a stack slot of its own, and a large shader then needs more than
+/// a rayon thread has. So debug builds give each worker a thread with a deep stack.
+fn share_out<W: Send>(workers: &mut [W], work: impl Fn(&mut W) + Sync) {
+    workers.par_iter_mut().with_max_len(1).for_each(|worker| {
+        if !cfg!(debug_assertions) {
+            return work(worker);
+        }
+        thread::scope(|scope| {
+            let deep = thread::Builder::new().stack_size(DEBUG_STACK_BYTES).spawn_scoped(scope, || work(worker));
+            deep.expect("the system refused a thread").join().unwrap_or_else(|panic| resume_unwind(panic));
+        });
+    });
+}
+
 /// Sorts the geometry into a part's tiles. Gives the binners that hold it, or `None` if it passes the budget.
 fn bin<'a>(context: &Context, part: &Part, budget: usize, binners: &'a mut [Binner]) -> Option<&'a [Binner]> {
     let units = context.calls.last().map_or(0, |last| last.first_unit + last.units());
     let chunk = (units / (8 * binners.len() as u64)).clamp(LEAST_CHUNK_UNITS, MOST_CHUNK_UNITS);
     let needed = binners.len().min(units.div_ceil(chunk) as usize);
     let (next, used, over_budget) = (AtomicU64::new(0), AtomicUsize::new(0), AtomicBool::new(false));
-    binners[..needed].par_iter_mut().with_max_len(1).for_each(|binner| {
+    share_out(&mut binners[..needed], |binner| {
         binner.start(context, part);
         loop {
             let first = next.fetch_add(chunk, Relaxed);
@@ -175,7 +194,7 @@ fn draw_tiles(context: &Context, part: &Part, binners: &[Binner], grids: &Grids,
         numbers.map(|tile| (Reverse(weight(tile).next_power_of_two() + weight(tile).min(1)), tile)).collect();
     order.sort_unstable();
     let (next, needed) = (AtomicUsize::new(0), tiles.len().min(order.len()));
-    tiles[..needed].par_iter_mut().with_max_len(1).for_each(|tile| {
+    share_out(&mut tiles[..needed], |tile| {
         while let Some(&(_, number)) = order.get(next.fetch_add(1, Relaxed)) {
             let mut regions = Regions {
                 attachments: std::array::from_fn(|index| grids.attachments.get(index).map(|grid| grid.take(number))),

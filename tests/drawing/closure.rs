@@ -113,3 +113,20 @@ fn a_pixel_reads_a_chosen_level_and_compares_depth() {
     assert_pixel(&frame, 0, 0, [0.75, 0.25, 0.25, 1.0]);
     assert_pixel(&frame, 1, 0, [0.25, 0.75, 0.25, 0.0]);
 }
+
+/// As the frames of unoptimised shaders do, this takes more than the 2 MB of a rayon thread.
+#[test]
+#[cfg(debug_assertions)]
+fn debug_builds_give_shaders_a_deep_stack() {
+    let shader = ClosureShader::new(
+        &COVER,
+        |&at, _| (clip(at), ()),
+        |(), _| {
+            let locals = [1_u8; 3 << 20];
+            Vec4::splat(f32::from(std::hint::black_box(&locals)[1 << 20]))
+        },
+    );
+    let mut frame = float_frame(1, 1);
+    cover(&mut frame, shader);
+    assert_pixel(&frame, 0, 0, [1.0; 4]);
+}
