@@ -24,6 +24,7 @@ pub struct One<S>(PhantomData<S>);
 
 /// Twice as many lanes. Independent registers hide the latency of a shader's long chains.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub struct Twice<L>(PhantomData<L>);
 
 /// Declares [`Ops`], and implements each listed operation for one block by its body and for more by halves.

@@ -52,9 +52,8 @@ impl Header {
     pub fn read(bytes: &[u8]) -> Result<Self, Fault> {
         let mut lines = Lines::new(bytes, 0..bytes.len());
         let mut first = lines.find(|line| !{ *line }.word().is_empty()).unwrap_or(Scanner::new(bytes, 0..0));
-        if let start = first
-            && !first.word().eq_ignore_ascii_case(b"ply")
-        {
+        let start = first;
+        if !first.word().eq_ignore_ascii_case(b"ply") {
             return Err(start.expected("`ply`"));
         }
         let ends_lines_with_cr = bytes[..lines.offset()].ends_with(b"\r");
