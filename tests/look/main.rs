@@ -1,0 +1,10 @@
+//! Lighting, materials, transparency, shadows and edges: against values worked out by hand, and golden images.
+
+mod edges;
+mod goldens;
+mod lights;
+mod materials;
+mod preparing;
+mod shadows;
+mod support;
+mod transparency;

@@ -1,0 +1,90 @@
+//! What preparing a scene accepts, refuses and shares.
+
+use std::sync::Arc;
+
+use rastrum::prelude::*;
+use rastrum::render::{Edges, Lighting, Look, PreparedScene, RenderError, Shading};
+use rastrum::scene::{Map, Material, MorphTarget, Primitive, Scene, shapes};
+use rayon::prelude::*;
+
+use crate::support::*;
+
+#[test]
+fn triangles_without_normals_are_shaded_flat_in_every_pose() {
+    let look = Look { shading: Shading::Lambert, color: Vec3::ONE, ..raw(Lighting::Headlight) };
+    // It lies in the plane z = 0.75 x, whose normal has a z of 0.8, until it is morphed into z = 0.
+    let corners = vec![Vec3::new(-4.0, -4.0, -3.0), Vec3::new(4.0, -4.0, 3.0), Vec3::new(0.0, 4.0, 0.0)];
+    let positions = corners.iter().map(|corner| Vec3::Z * -corner.z).collect();
+    let morph_targets = vec![MorphTarget { positions, ..MorphTarget::default() }];
+    let mut scene =
+        Scene::from_mesh(Primitive { morph_targets, ..Primitive::from_triangles(corners, vec![[0, 1, 2]]) });
+    assert_color(middle(scene.clone(), &look), [0.2 + 0.8 * 0.8; 3], 1e-5);
+    scene.meshes[0].morph_weights = vec![1.0];
+    assert_color(middle(scene, &look), [1.0; 3], 1e-5);
+}
+
+#[test]
+fn a_foreign_pose_is_refused() {
+    let mut prepared = PreparedScene::new(wall(Material::default()), 1).unwrap();
+    let mut two_walls = wall(Material::default());
+    add_wall(&mut two_walls, Material::default(), 1.0);
+    let mut reshaped = prepared.scene().pose(None);
+    reshaped.placements[0].deformed = Some(Arc::new(shapes::cube(1.0).into()));
+    for pose in [two_walls.pose(None), sunlit(wall(Material::default()), DVec3::Z).pose(None), reshaped] {
+        assert!(matches!(prepared.set_pose(&pose), Err(RenderError::ForeignPose)));
+    }
+    let mut frame = Framebuffer::new(1, 1).unwrap();
+    prepared.draw(&front(), &Look::default(), &mut frame).unwrap();
+    assert_eq!(frame.rgba8()[3], 255);
+}
+
+#[test]
+fn any_three_uv_sets_are_drawn_and_a_fourth_is_named() {
+    let (mut scene, mut shape) = (Scene::default(), shapes::plane(4.0, 4.0));
+    // Set 7 alone looks at the second texel.
+    shape.uv_sets = (0..8).map(|set| vec![Vec2::splat(if set == 7 { 0.75 } else { 0.25 }); 4]).collect();
+    let texels = map(&mut scene, &[[0, 0, 0, 255], [0, 255, 0, 255]]).unwrap();
+    let on = |uv_set| Some(Map { uv_set, ..texels });
+    // The occlusion map has no strength, so its set does not count.
+    let material = Material {
+        name: "label".into(),
+        base_color_map: on(4),
+        normal_map: on(2),
+        emissive_map: on(7),
+        emissive: Vec3::ONE,
+        occlusion_map: on(5),
+        occlusion_strength: 0.0,
+        specular: 0.0,
+        ..Material::default()
+    };
+    add(&mut scene, shape, material, DMat4::from_rotation_x(1.5));
+    assert_color(middle(scene.clone(), &raw(Lighting::Studio)), [0.0, 1.0, 0.0], 1e-3);
+
+    scene.materials[0].occlusion_strength = 1.0;
+    let message = PreparedScene::new(scene.clone(), 1).unwrap_err().to_string();
+    assert!(message.contains("\"label\"") && message.contains("4 sets"), "{message}");
+    scene.nodes.clear();
+    assert!(PreparedScene::new(scene, 1).is_ok(), "a material that nothing shows is no obstacle");
+}
+
+#[test]
+fn many_threads_can_draw_a_scene_for_the_first_time_at_once() {
+    let mut scene = Scene::default();
+    let emissive_map =
+        Some(Map::new(scene.add_image(rastrum::image::RgbaImage::from_pixel(512, 512, [90, 0, 0, 255].into()))));
+    add(
+        &mut scene,
+        shapes::torus(0.6, 0.3, 192, 96),
+        Material { emissive_map, emissive: Vec3::ONE, ..Material::default() },
+        DMat4::IDENTITY,
+    );
+    let look = Look { edges: Edges::Creases, shadows: true, ground: true, ..Look::default() };
+    let draw = |prepared: &PreparedScene| {
+        let mut frame = Framebuffer::new(32, 32).unwrap();
+        prepared.draw(&flat_camera(DVec3::ONE, 2.0), &look, &mut frame).unwrap();
+        frame.to_image()
+    };
+    let [alone, shared] = [(); 2].map(|()| PreparedScene::new(scene.clone(), 1).unwrap());
+    let (wanted, pool) = (draw(&alone), rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap());
+    assert!(pool.install(|| (0..8).into_par_iter().all(|_| draw(&shared) == wanted)));
+}
