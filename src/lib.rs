@@ -91,3 +91,7 @@ pub use {glam, image};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/look.md")]
+struct LookManual;

@@ -25,7 +25,7 @@ fn a_point_light_falls_off_and_ends_at_its_range() {
         for (range, wanted) in [(None, 0.25), (Some(4.0), 0.25 * 15.0 / 16.0), (Some(1.9), 0.0)] {
             let mut scene = wall(Material::default());
             add_light(&mut scene, LightKind::Point, PI, DVec3::Z * 2.0).range = range;
-            assert_color(Linear::new(scene, &camera, &lambert(Lighting::File), 1).at(0, 0), [wanted; 3], 1e-4);
+            assert_color(Linear::new(scene, &camera, &lambert(Lighting::File), 33).at(16, 16), [wanted; 3], 1e-4);
         }
     }
 }

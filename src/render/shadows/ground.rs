@@ -13,12 +13,12 @@ use crate::render::stage::Stage;
 use crate::simd::{Lanes, Vec2x, Vec4x};
 use crate::texture::{DepthTexture, Sampler, Wrap};
 
-const SIDE: usize = 512;
+const SIDE: usize = 384;
 /// Successive blurs, in texels, and the standard deviation that they have reached after each.
-const RADII: [usize; 5] = [1, 3, 6, 11, 20];
-const SPREADS: [f32; 5] = [1.2, 3.1, 6.1, 11.2, 20.1];
+const RADII: [usize; 5] = [1, 2, 4, 8, 15];
+const SPREADS: [f32; 5] = [1.15, 2.3, 4.3, 8.2, 15.1];
 /// Texels at each side that only blur can reach.
-const BORDER: usize = 84;
+const BORDER: usize = 62;
 /// The spread of the key's shadow, and of the darkening, for each unit of a blocker's height.
 const KEY_SOFTNESS: f32 = 0.09;
 const CONTACT_SOFTNESS: f32 = 0.25;
@@ -103,13 +103,13 @@ fn blocker(texel: u32) -> Option<f32> {
 }
 
 /// A grid after each of the blurs.
-fn blurs(texels: &[u32], value: impl Fn(f32) -> f32) -> [Vec<u32>; RADII.len()] {
+fn blurs(texels: &[u32], value: impl Fn(f32) -> f32) -> [Vec<u16>; RADII.len()] {
     let mut grid: Vec<_> =
         texels.iter().map(|&texel| (blocker(texel).map_or(0.0, &value) * ONE as f32) as u32).collect();
     let mut spare = Vec::new();
     RADII.map(|radius| {
         blur(&mut grid, SIDE, radius, &mut spare);
-        grid.clone()
+        grid.iter().map(|&value| value as u16).collect()
     })
 }
 
@@ -117,14 +117,15 @@ fn blurs(texels: &[u32], value: impl Fn(f32) -> f32) -> [Vec<u32>; RADII.len()] 
 fn key_shadow(texels: &[u32], texels_high: f32) -> Vec<f32> {
     let (covers, heights) = rayon::join(|| blurs(texels, |_| 1.0), || blurs(texels, |height| height));
     let shade = |texel: usize| {
-        let [cover, height] = [&covers, &heights].map(|grids| grids.iter().map(|grid| grid[texel]).sum::<u32>());
+        let [cover, height] =
+            [&covers, &heights].map(|grids| grids.iter().map(|grid| u32::from(grid[texel])).sum::<u32>());
         if cover == 0 {
             return 0.0;
         }
         let spread = height as f32 / cover as f32 * texels_high * KEY_SOFTNESS;
         let level = SPREADS[1..RADII.len() - 1].partition_point(|&reached| reached < spread);
         let share = ((spread - SPREADS[level]) / (SPREADS[level + 1] - SPREADS[level])).clamp(0.0, 1.0);
-        (covers[level][texel] as f32 * (1.0 - share) + covers[level + 1][texel] as f32 * share) / ONE as f32
+        (f32::from(covers[level][texel]) * (1.0 - share) + f32::from(covers[level + 1][texel]) * share) / ONE as f32
     };
     (0..texels.len()).into_par_iter().with_min_len(1 << 14).map(shade).collect()
 }
