@@ -4,12 +4,11 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::panic::resume_unwind;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::thread;
+use std::sync::{LazyLock, OnceLock};
 
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::call::{Call, Paint};
 use super::framebuffer::Stored;
@@ -145,17 +144,13 @@ fn halves(part: Part) -> [Part; 2] {
 /// Runs `work` once for each worker, in parallel.
 ///
 /// In unoptimised code every inlined wide value has a stack slot of its own, and a large shader then needs more than
-/// a rayon thread has. So debug builds give each worker a thread with a deep stack.
-fn share_out<W: Send>(workers: &mut [W], work: impl Fn(&mut W) + Sync) {
-    workers.par_iter_mut().with_max_len(1).for_each(|worker| {
-        if !cfg!(debug_assertions) {
-            return work(worker);
-        }
-        thread::scope(|scope| {
-            let deep = thread::Builder::new().stack_size(DEBUG_STACK_BYTES).spawn_scoped(scope, || work(worker));
-            deep.expect("the system refused a thread").join().unwrap_or_else(|panic| resume_unwind(panic));
-        });
+/// a rayon thread has. So debug builds run the workers on a pool of their own, with deep stacks.
+fn share_out<W: Send>(workers: &mut [W], work: impl Fn(&mut W) + Send + Sync) {
+    static DEEP: LazyLock<ThreadPool> = LazyLock::new(|| {
+        ThreadPoolBuilder::new().stack_size(DEBUG_STACK_BYTES).build().expect("the system refused a thread")
     });
+    let run = move || workers.par_iter_mut().with_max_len(1).for_each(work);
+    if cfg!(debug_assertions) { DEEP.install(run) } else { run() }
 }
 
 /// Sorts the geometry into a part's tiles. Gives the binners that hold it, or `None` if it passes the budget.
