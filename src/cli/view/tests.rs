@@ -337,3 +337,18 @@ fn help_and_a_fault_fit_any_window() {
     }
     assert!(desk.picture.pixels().iter().any(|&pixel| pixel & 0xff > 0xe0), "there is no white text");
 }
+
+#[test]
+fn a_slow_model_is_dragged_without_antialiasing_until_it_is_let_go() {
+    let mut desk = Desk::new(&[("triangle.obj", TRIANGLE.as_bytes())], FLAT);
+    let colours = |desk: &Desk| desk.picture.pixels().iter().collect::<std::collections::HashSet<_>>().len();
+    let buttons = Buttons { left: true, ..Buttons::default() };
+    for (milliseconds, is_smooth) in [(1, true), (50, false)] {
+        desk.viewer.frame_time = Duration::from_millis(milliseconds);
+        desk.turn(Input { buttons, drag: left(1.0, 0.0), ..Input::default() });
+        desk.turn(Input { buttons, ..Input::default() });
+        assert_eq!(colours(&desk) > 2, is_smooth);
+    }
+    desk.pass(0.0);
+    assert!(colours(&desk) > 2);
+}

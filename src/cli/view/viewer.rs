@@ -13,14 +13,16 @@ use super::model::Model;
 use super::overlay::{self, Overlay};
 use crate::cli::flags::values::{Choices, EDGES, SHADINGS};
 use crate::cli::{SceneFlags, terminal};
-use crate::pipeline::State;
+use crate::pipeline::{Samples, State};
 use crate::render::{Layers, Raster, Renderer, Settings};
-use crate::window::{Input, Picture};
+use crate::window::{Buttons, Input, Picture};
 
 /// How long a notice stays.
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 /// An `--orbit` takes this many frames, which at the default `--fps` is ten seconds.
 const ORBIT_FRAMES: u32 = 250;
+/// A slower frame leaves too little of a sixtieth of a second to show it in.
+const SLOW_FRAME: Duration = Duration::from_millis(10);
 
 /// A line for the terminal.
 #[derive(Debug, PartialEq)]
@@ -55,9 +57,11 @@ pub struct Viewer {
     draw_fault: Option<String>,
 
     renderer: Renderer,
+    /// Stands in for the renderer, with one sample a pixel, while a slow model is dragged.
+    draft: Option<Renderer>,
     /// Whether the renderer's frame is out of date.
     is_stale: bool,
-    frame_time: Duration,
+    pub(super) frame_time: Duration,
 
     shows_figures: bool,
     shows_help: bool,
@@ -84,6 +88,7 @@ impl Viewer {
             load_fault: None,
             draw_fault: None,
             renderer,
+            draft: None,
             is_stale: true,
             frame_time: Duration::ZERO,
             shows_figures: true,
@@ -111,7 +116,7 @@ impl Viewer {
     pub fn can_skip(&mut self, input: &Input) -> bool {
         let is_moving = self.model.as_ref().is_some_and(|model| model.playback.is_moving());
         let is_busy = self.is_stale || is_moving || self.notice.is_some() || self.loader.has_arrival();
-        input.is_quiet() && !is_busy
+        input.is_quiet() && !is_busy && self.draft.is_none()
     }
 
     /// Takes in a frame's input, and fills `picture` if the window should change. It works on rayon's current pool.
@@ -141,6 +146,7 @@ impl Viewer {
                 .or_else(|_| Renderer::new(Raster { supersample: 1, ..self.shared.raster }))?;
             self.shared.raster = self.renderer.raster();
         }
+        self.choose_draft(input)?;
         let Some(model) = &mut self.model else { return Ok(()) };
         self.is_stale |= model.update(input, &self.shared)?;
         if let Some(at) = input.double_click {
@@ -148,6 +154,17 @@ impl Viewer {
             if let Some(pivot) = model.pick(at, &self.shared, &mut self.renderer)? {
                 self.notify(format!("Pivot at {:.4}, {:.4}, {:.4}", pivot.x, pivot.y, pivot.z));
             }
+        }
+        Ok(())
+    }
+
+    /// A draft lasts until the buttons are up, so that edges do not flicker during a drag.
+    fn choose_draft(&mut self, input: &Input) -> anyhow::Result<()> {
+        if input.buttons == Buttons::default() || input.resized {
+            self.is_stale |= self.draft.take().is_some();
+        } else if self.draft.is_none() && input.drag != Buttons::default() && self.frame_time > SLOW_FRAME {
+            self.draft = Some(Renderer::new(Raster { samples: Samples::One, supersample: 1, ..self.shared.raster })?);
+            self.is_stale = true;
         }
         Ok(())
     }
@@ -254,7 +271,8 @@ impl Viewer {
         }
         let [width, height] = self.size();
         if self.model.is_some() && self.draw_fault.is_none() {
-            picture.fill(width, height, self.renderer.frame().color, Picture::BACKDROP)?;
+            let renderer = self.draft.as_ref().unwrap_or(&self.renderer);
+            picture.fill(width, height, renderer.frame().color, Picture::BACKDROP)?;
         } else {
             picture.fill(width, height, &vec![0; width as usize * height as usize * 4], Picture::BACKDROP)?;
         }
@@ -265,7 +283,8 @@ impl Viewer {
 
     fn draw(&mut self) {
         let start = Instant::now();
-        let drawn = self.model.as_mut().map(|model| model.draw(&self.shared, &mut self.renderer, Layers::COLOR));
+        let renderer = self.draft.as_mut().unwrap_or(&mut self.renderer);
+        let drawn = self.model.as_mut().map(|model| model.draw(&self.shared, renderer, Layers::COLOR));
         self.frame_time = start.elapsed();
         let fault = drawn.and_then(Result::err).map(|fault| fault.to_string());
         // A fault that lasts is printed once, and not for every frame.
