@@ -3,7 +3,7 @@
 pub(crate) mod support;
 
 use rastrum::glam::dvec3;
-use rastrum::immediate::{ImmediateError, Light};
+use rastrum::immediate::{DirectionalLight, ImmediateError};
 use rastrum::prelude::*;
 use rastrum::scene::shapes;
 use rastrum::transform::MatrixMode;
@@ -14,7 +14,7 @@ const LETTERS: [(u32, [&str; 3]); 3] =
 
 pub(crate) fn draw(frame: &mut Framebuffer, input: &Input) -> support::Result {
     let mut gl = Immediate::new();
-    gl.light = Some(Light { toward: dvec3(0.3, 1.0, 0.7), ambient: 0.2 });
+    gl.light = Some(DirectionalLight { toward: dvec3(0.3, 1.0, 0.7), ambient: 0.2 });
     gl.state.cull = Cull::Back;
     gl.set_mode(MatrixMode::View).look_at(dvec3(0.0, 4.0, 10.0), DVec3::ZERO, DVec3::Y)?;
 

@@ -6,7 +6,7 @@
 pub(crate) mod support;
 
 use rastrum::glam::dvec3;
-use rastrum::immediate::Light;
+use rastrum::immediate::DirectionalLight;
 use rastrum::prelude::*;
 use rastrum::scene::shapes;
 use rastrum::transform::CoordinateFrame;
@@ -30,7 +30,7 @@ pub(crate) fn draw(frame: &mut Framebuffer, input: &Input) -> support::Result {
         gl.shape(Topology::Lines, [[at, 0.0, -4.0], [at, 0.0, 4.0], [-4.0, 0.0, at], [4.0, 0.0, at]])?;
     }
 
-    gl.light = Some(Light { toward: dvec3(0.2, 1.0, 0.8), ambient: 0.4 });
+    gl.light = Some(DirectionalLight { toward: dvec3(0.2, 1.0, 0.8), ambient: 0.4 });
     for (name, seen_from) in [("dock", dock), ("ship", ship)] {
         let (point, direction) = (dock.point_to(&seen_from, POINT), dock.direction_to(&seen_from, DIRECTION));
         if input.keys_pressed.contains(&Key::Space) {

@@ -3,7 +3,7 @@
 pub(crate) mod support;
 
 use rastrum::glam::{DVec4, dvec3};
-use rastrum::immediate::{ImmediateError, Light};
+use rastrum::immediate::{DirectionalLight, ImmediateError};
 use rastrum::prelude::*;
 use rastrum::scene::{Primitive, shapes};
 use rastrum::transform::{Repeat, Track};
@@ -40,7 +40,7 @@ pub(crate) fn lesson() -> support::Result<impl support::Lesson> {
             gl.translate(DVec3::Y * 0.01).multiply(flatten);
             robot(gl, &cube, swing, [0x6d7d98; 4])
         })?;
-        gl.light = Some(Light { toward: SUN + DVec3::X * 0.6, ambient: 0.35 });
+        gl.light = Some(DirectionalLight { toward: SUN + DVec3::X * 0.6, ambient: 0.35 });
         gl.scoped(|gl| robot(gl, &cube, swing, COLORS))?;
         Ok(gl.render(frame, srgb(0x1b1f2a))?)
     })

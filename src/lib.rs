@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use rastrum::formats::write::{Pixels, save};
-//! use rastrum::immediate::Light;
+//! use rastrum::immediate::DirectionalLight;
 //! use rastrum::prelude::*;
 //! use rastrum::scene::shapes;
 //! # let folder = tempfile::tempdir()?;
@@ -13,7 +13,7 @@
 //!
 //! let mut gl = Immediate::new();
 //! gl.set_camera(&camera, Viewport::new(320, 240));
-//! gl.light = Some(Light { toward: DVec3::new(-1.0, 2.0, 1.0), ambient: 0.2 });
+//! gl.light = Some(DirectionalLight { toward: DVec3::new(-1.0, 2.0, 1.0), ambient: 0.2 });
 //! gl.color(srgb(0xff8800)).mesh(&shapes::torus(1.0, 0.4, 64, 32))?;
 //!
 //! let mut frame = Framebuffer::new(320, 240)?.with_samples(Samples::Four);
@@ -53,6 +53,8 @@
 
 pub mod simd;
 
+pub mod color;
+
 pub mod transform;
 
 pub mod texture;
@@ -65,13 +67,7 @@ pub mod scene;
 
 pub mod render;
 
-#[cfg(feature = "formats")]
 pub mod formats;
-/// Picture writers. The `formats` feature adds model readers, and formats other than PNG.
-#[cfg(not(feature = "formats"))]
-pub mod formats {
-    pub mod write;
-}
 
 pub mod golden;
 
@@ -81,12 +77,15 @@ pub mod job;
 #[cfg(feature = "window")]
 pub mod window;
 
+// Public only for `main.rs`.
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cli;
 
 pub mod prelude;
 
-pub use {glam, image};
+pub use glam;
+pub use image;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

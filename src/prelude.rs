@@ -2,7 +2,8 @@
 
 pub use glam::{DMat4, DQuat, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
 
-pub use crate::immediate::{Immediate, srgb};
+pub use crate::color::srgb;
+pub use crate::immediate::Immediate;
 pub use crate::pipeline::{
     Blend, ClosureShader, Cull, DepthTest, Draw, Flat, Format, Fragment, Framebuffer, Lookups, PipelineError, Samples,
     Shader, Topology, Vertex,

@@ -19,7 +19,7 @@ const FRAMES: usize = 12;
 const WARM_UP_FRAMES: usize = 2;
 /// A pixel is off if a channel differs by more than this, and pictures differ if more than this share of pixels is.
 const LEVELS: u8 = 8;
-const MOST_OFF: f64 = 0.03;
+const MAX_OFF: f64 = 0.03;
 
 fn median_ms(mut draw: impl FnMut(usize)) -> f64 {
     (0..WARM_UP_FRAMES).for_each(|_| draw(0));
@@ -59,7 +59,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let off = share_off(picture.rgba8(), &peer.picture());
         println!("{:18}{theirs:12.2}{ours:12.2}{:9.1}x{:11.2}%", workload.name, theirs / ours, 100.0 * off);
         ratios.push(libm::log(theirs / ours));
-        differing.extend((off > MOST_OFF).then_some(workload.name));
+        differing.extend((off > MAX_OFF).then_some(workload.name));
     }
     println!("geometric mean {:.1}x", libm::exp(ratios.iter().sum::<f64>() / ratios.len() as f64));
     if differing.is_empty() { Ok(()) } else { Err(format!("the pictures differ: {differing:?}").into()) }

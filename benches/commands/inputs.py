@@ -34,7 +34,7 @@ def shell(triangles, seed=0):
     radius = 0.6 + 0.2 * np.sin(9 * v + phase[0]) + 0.05 * np.sin(44 * u + phase[1]) * np.sin(31 * v + phase[2])
     points = np.stack([radius * np.sin(2 * np.pi * u), 2 * v, radius * np.cos(2 * np.pi * u)], 1)
     corner = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1)
-    faces = (corner + [0, 1, side + 1, 0, side + 1, side]).reshape(-1, 3)
+    faces = (corner + np.array([0, 1, side + 1, 0, side + 1, side])).reshape(-1, 3)
     return trimesh.Trimesh(points, faces, process=False), np.stack([u, v], 1)
 
 

@@ -10,7 +10,8 @@ use serde::Serialize;
 use super::Status;
 use super::flags::SceneFlags;
 use super::terminal::{self, Reporter};
-use crate::job::{Outputs, Timings, is_stream};
+use crate::formats::paths::is_stream;
+use crate::job::{Outputs, Timings};
 use crate::pipeline::Profile;
 use crate::simd::InstructionSet;
 

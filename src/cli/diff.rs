@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 use super::Status;
 use super::flags::values;
 use super::terminal::{self, plain};
+use crate::formats::paths::is_stream;
 use crate::formats::write::{Pixels, save, save_bytes};
 use crate::golden::{self, Change, Comparison, Tolerance};
-use crate::job::{has_extension, is_stream};
+use crate::job::has_extension;
 
 #[derive(Args)]
 pub struct Diff {

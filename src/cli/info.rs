@@ -7,12 +7,12 @@ use clap::Args;
 use super::Status;
 use super::flags::values;
 use super::terminal::{self, plain};
-use crate::formats::{LoadOptions, Maps};
+use crate::formats::{LoadOptions, WantedMaps};
 use crate::job::summary::Summary;
 use crate::job::{JobError, load_models};
 
 /// The text lists no more than this many of a kind. JSON has them all.
-const MOST_LISTED: usize = 1000;
+const MAX_LISTED: usize = 1000;
 
 #[derive(Args)]
 pub struct Info {
@@ -35,7 +35,8 @@ pub struct Info {
 
 impl Info {
     pub fn run(&self) -> anyhow::Result<Status> {
-        let loaded = load_models(&self.models, &LoadOptions { asset_root: self.asset_root.clone(), maps: Maps::All })?;
+        let loaded =
+            load_models(&self.models, &LoadOptions { asset_root: self.asset_root.clone(), maps: WantedMaps::All })?;
         if let Some(warning) = loaded.warnings.first().filter(|_| self.strict) {
             return Err(JobError::Strict(warning.to_string()).into());
         }
@@ -71,7 +72,7 @@ fn text(summary: &Summary) -> String {
             .iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{count} {what}{}", if *count == 1 { "" } else { "s" }));
-        (part.id, &part.name, counts.collect::<Vec<_>>().join(", "))
+        (part.id as usize, &part.name, counts.collect::<Vec<_>>().join(", "))
     });
     section(&mut lines, "materials", &summary.materials, |index, material| {
         let [metallic, roughness] = [material.metallic, material.roughness].map(|value| short(value.into()));
@@ -108,11 +109,11 @@ fn section<'a, T>(
         return;
     }
     lines.push(format!("\n{title} ({})", items.len()));
-    let rows: Vec<_> = items.iter().enumerate().take(MOST_LISTED).map(|(index, item)| row(index, item)).collect();
+    let rows: Vec<_> = items.iter().enumerate().take(MAX_LISTED).map(|(index, item)| row(index, item)).collect();
     let width = rows.iter().map(|(_, name, _)| name.chars().count()).max().unwrap_or(0).min(40);
     lines.extend(rows.iter().map(|(number, name, facts)| format!("{number:6}  {:width$}  {facts}", plain(name))));
-    if items.len() > MOST_LISTED {
-        lines.push(format!("        and {} more, which --json lists", items.len() - MOST_LISTED));
+    if items.len() > MAX_LISTED {
+        lines.push(format!("        and {} more, which --json lists", items.len() - MAX_LISTED));
     }
 }
 

@@ -10,10 +10,11 @@ mod view;
 
 use std::ffi::OsString;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
-
 pub use flags::{SceneFlags, flags_for};
+
+use crate::simd::InstructionSet;
 
 /// Draws 3D models with no GPU, display or driver, and gives the same pixels on every machine.
 #[derive(Parser)]
@@ -90,17 +91,8 @@ fn in_pool(threads: Option<u16>, command: impl FnOnce() -> anyhow::Result<Status
 }
 
 fn new_pool(threads: Option<u16>) -> anyhow::Result<rayon::ThreadPool> {
-    check_simd_cap()?;
+    // Passing over an unknown cap would make a mistyped comparison look like a real one.
+    InstructionSet::from_environment().context("RASTRUM_SIMD must be avx512, avx2 or baseline")?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).stack_size(8 << 20);
     pool.build().context("cannot start the threads")
-}
-
-/// The library takes an unknown cap as none, which would make a mistyped comparison look like a real one.
-fn check_simd_cap() -> anyhow::Result<()> {
-    let cap = std::env::var_os("RASTRUM_SIMD").unwrap_or_default();
-    if !["", "avx512", "avx2", "neon", "baseline"].contains(&cap.to_string_lossy().trim().to_ascii_lowercase().as_str())
-    {
-        bail!("RASTRUM_SIMD is {cap:?}, but must be avx512, avx2 or baseline");
-    }
-    Ok(())
 }

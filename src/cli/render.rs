@@ -9,7 +9,8 @@ use clap::{Args, ValueHint};
 use super::Status;
 use super::flags::{SceneFlags, values};
 use super::terminal::{self, Reporter};
-use crate::job::{Outputs, is_stream};
+use crate::formats::paths::is_stream;
+use crate::job::Outputs;
 
 #[derive(Args)]
 #[command(after_help = "\

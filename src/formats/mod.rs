@@ -1,19 +1,45 @@
-//! A module per model format, bytes in and [`Scene`](crate::scene::Scene) out.
+//! Model files in, and pictures and arrays out. PNG needs no feature; the rest need `formats`.
 //!
-//! Each reader is a `fn read(bytes, &mut Context) -> Result<Scene, LoadError>`. What they share is in `loading`.
+//! ```
+//! # #[cfg(feature = "formats")] {
+//! use rastrum::formats::{LoadOptions, load};
+//!
+//! let loaded = load("examples/models/sample.glb", &LoadOptions::default())?;
+//! assert!(loaded.warnings.is_empty());
+//! assert_eq!(loaded.scene.parts[0].name, "board");
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+// Each reader is a `fn read(bytes, &mut Context) -> Result<Scene, LoadError>`. What they share is in `loading`.
+#[cfg(feature = "formats")]
+mod arrays;
+#[cfg(feature = "formats")]
 mod gltf;
+#[cfg(feature = "formats")]
 mod loading;
+#[cfg(feature = "formats")]
 mod meshes;
+#[cfg(feature = "formats")]
 mod obj;
+#[cfg(feature = "formats")]
 mod ply;
+#[cfg(feature = "formats")]
 mod stl;
+#[cfg(feature = "formats")]
 mod threemf;
+
+pub(crate) mod paths;
 pub mod write;
 
+#[cfg(feature = "formats")]
+pub use arrays::{MeshArrays, load_arrays};
 #[cfg(feature = "cli")]
 pub(crate) use loading::load_noting;
+#[cfg(feature = "formats")]
+pub(crate) use loading::read_stream;
+#[cfg(feature = "formats")]
 pub use loading::{
-    FolderResolver, LoadError, LoadOptions, Loaded, Location, Maps, NoFiles, Place, ResolveError, Resolver, Warning,
-    is_model_path, limits, load, load_bytes,
+    FolderResolver, LoadError, LoadOptions, Loaded, Location, NoFiles, Place, ResolveError, Resolver, WantedMaps,
+    Warning, is_model_path, limits, load, load_bytes, read_file,
 };

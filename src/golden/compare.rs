@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use image::{DynamicImage, GenericImageView, ImageBuffer, Pixel, Rgba, RgbaImage};
+use image::{DynamicImage, GenericImageView, ImageBuffer, Pixel, Primitive, Rgba, RgbaImage};
 
 /// How much difference still counts as a match. The default allows none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Comparison {
     /// Whether the sizes agree and the differences are within the tolerance.
     pub matches: bool,
     /// The width and height of each picture.
-    pub sizes: [(u32, u32); 2],
+    pub sizes: [[u32; 2]; 2],
     /// The depth of the deeper picture: 8 or 16 bits, or 32 for floats, whose levels are their own values.
     pub bits: u8,
     /// How many pixels lie in both pictures.
@@ -38,7 +38,7 @@ impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let [a, b] = self.sizes;
         if a != b {
-            return write!(f, "the sizes differ: {}x{} and {}x{}", a.0, a.1, b.0, b.1);
+            return write!(f, "the sizes differ: {}x{} and {}x{}", a[0], a[1], b[0], b[1]);
         }
         let Some((x, y)) = self.largest_at else { return write!(f, "the pixels are equal") };
         let verb = if self.differing == 1 { "differs" } else { "differ" };
@@ -50,15 +50,15 @@ impl fmt::Display for Comparison {
 
 /// Compares decoded pixels, alpha included. A picture with no alpha is opaque, and grey is equal red, green and blue.
 pub fn compare(a: &DynamicImage, b: &DynamicImage, tolerance: Tolerance) -> Comparison {
-    let (mut pixels, mut differing, mut largest, mut largest_at) = (0, 0, 0.0, None);
+    let pixels = u64::from(a.width().min(b.width())) * u64::from(a.height().min(b.height()));
+    let (mut differing, mut largest, mut largest_at) = (0, 0.0, None);
     for_each_difference(a, b, |x, y, difference| {
-        pixels += 1;
         differing += u64::from(difference > tolerance.levels);
         if difference > largest {
             (largest, largest_at) = (difference, Some((x, y)));
         }
     });
-    let sizes = [a.dimensions(), b.dimensions()];
+    let sizes = [a.dimensions().into(), b.dimensions().into()];
     let matches = sizes[0] == sizes[1] && (differing == 0 || differing as f64 / pixels as f64 <= tolerance.share);
     Comparison { matches, sizes, bits: common_bits(a, b), pixels, differing, largest, largest_at }
 }
@@ -67,18 +67,22 @@ pub fn compare(a: &DynamicImage, b: &DynamicImage, tolerance: Tolerance) -> Comp
 ///
 /// Those within the tolerated levels are light blue, and what only one picture covers is magenta.
 pub fn heat_map(a: &DynamicImage, b: &DynamicImage, tolerance: Tolerance) -> RgbaImage {
-    let mut map = RgbaImage::from_pixel(a.width().max(b.width()), a.height().max(b.height()), Rgba([255, 0, 255, 255]));
+    let mut map = RgbaImage::from_fn(a.width().max(b.width()), a.height().max(b.height()), |x, y| {
+        if !a.in_bounds(x, y) || !b.in_bounds(x, y) {
+            return Rgba([255, 0, 255, 255]);
+        }
+        let [grey, alpha] = a.get_pixel(x, y).to_luma_alpha().0.map(u32::from);
+        let pale = (255 - (300 - grey) * alpha / 1275) as u8;
+        Rgba([pale, pale, pale, 255])
+    });
     let full = full_scale(common_bits(a, b));
     for_each_difference(a, b, |x, y, difference| {
         let [red, green, blue] = if difference > tolerance.levels {
             // The root spreads out the small differences, which are the usual ones.
             let heat = (difference / full).min(1.0).sqrt();
             [255.0 - 115.0 * heat, 150.0 - 220.0 * heat, 0.0].map(|level| level as u8)
-        } else if difference > 0.0 {
-            [140, 190, 255]
         } else {
-            let [grey, alpha] = a.get_pixel(x, y).to_luma_alpha().0.map(u32::from);
-            [(255 - (300 - grey) * alpha / 1275) as u8; 3]
+            [140, 190, 255]
         };
         map.put_pixel(x, y, Rgba([red, green, blue, 255]));
     });
@@ -98,34 +102,43 @@ fn full_scale(bits: u8) -> f64 {
     }
 }
 
-/// Visits each pixel that lies in both pictures, with the largest difference among its channels.
+/// Visits each pixel that lies in both pictures and differs, with the largest difference among its channels.
 fn for_each_difference(a: &DynamicImage, b: &DynamicImage, visit: impl FnMut(u32, u32, f64)) {
     match common_bits(a, b) {
         8 => {
             let [a, b] =
                 [a, b].map(|picture| picture.as_rgba8().map_or_else(|| Cow::Owned(picture.to_rgba8()), Cow::Borrowed));
-            walk(&a, &b, visit);
+            walk(&a, &b, u8::abs_diff, visit);
         }
-        16 => walk(&a.to_rgba16(), &b.to_rgba16(), visit),
-        _ => walk(&a.to_rgba32f(), &b.to_rgba32f(), visit),
+        16 => walk(&a.to_rgba16(), &b.to_rgba16(), u16::abs_diff, visit),
+        _ => walk(&a.to_rgba32f(), &b.to_rgba32f(), distance, visit),
     }
 }
 
-type Buffer<P> = ImageBuffer<P, Vec<<P as Pixel>::Subpixel>>;
-
-fn walk<P: Pixel<Subpixel: Into<f64>>>(a: &Buffer<P>, b: &Buffer<P>, mut visit: impl FnMut(u32, u32, f64)) {
-    for (y, (row_a, row_b)) in (0..).zip(a.rows().zip(b.rows())) {
-        for (x, (a, b)) in (0..).zip(row_a.zip(row_b)) {
-            let channels = a.channels().iter().zip(b.channels());
-            visit(x, y, channels.map(|(&a, &b)| distance(a.into(), b.into())).fold(0.0, f64::max));
+fn walk<T: Primitive, D: Copy + Default + PartialOrd + Into<f64>>(
+    a: &ImageBuffer<Rgba<T>, Vec<T>>,
+    b: &ImageBuffer<Rgba<T>, Vec<T>>,
+    distance: impl Fn(T, T) -> D,
+    mut visit: impl FnMut(u32, u32, f64),
+) where
+    Rgba<T>: Pixel<Subpixel = T>,
+{
+    let [rows_a, rows_b] = [a, b].map(|picture| picture.as_chunks::<4>().0.chunks(picture.width().max(1) as usize));
+    for (y, (row_a, row_b)) in (0..a.height().min(b.height())).zip(rows_a.zip(rows_b)).filter(|(_, (a, b))| a != b) {
+        for (x, (a, b)) in (0..).zip(row_a.iter().zip(row_b)).filter(|(_, (a, b))| a != b) {
+            let distances = a.iter().zip(b).map(|(&a, &b)| distance(a, b));
+            let largest = distances.fold(D::default(), |largest, next| if next > largest { next } else { largest });
+            if largest > D::default() {
+                visit(x, y, largest.into());
+            }
         }
     }
 }
 
 /// A NaN is infinitely far from any number, and equal to another NaN.
-fn distance(a: f64, b: f64) -> f64 {
+fn distance(a: f32, b: f32) -> f64 {
     match (a.is_nan(), b.is_nan()) {
-        (false, false) if a != b => (a - b).abs(),
+        (false, false) if a != b => (f64::from(a) - f64::from(b)).abs(),
         (true, false) | (false, true) => f64::INFINITY,
         _ => 0.0,
     }

@@ -39,6 +39,7 @@ fn decode(path: &Path, bytes: &[u8]) -> ImageResult<DynamicImage> {
 
 /// What became of one picture, from the first folder to the second.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Change {
     /// It is in both, and does not match.
     Changed(Comparison),
@@ -96,7 +97,8 @@ pub fn compare_folders(
         _ => change_between(&a.join(name), &b.join(name), tolerance)
             .unwrap_or_else(|error| Some(Change::Unreadable(error))),
     };
-    let changes: Vec<_> = names.par_iter().filter_map(|&name| Some((name.clone(), change(name)?))).collect();
+    let changes: Vec<_> =
+        names.par_iter().with_max_len(1).filter_map(|&name| Some((name.clone(), change(name)?))).collect();
     Ok(FolderComparison { folders: [a.into(), b.into()], tolerance, unchanged: names.len() - changes.len(), changes })
 }
 

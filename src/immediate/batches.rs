@@ -109,17 +109,12 @@ impl<'a> Batches<'a> {
             return Err(ImmediateError::NotFinite(vertex));
         }
         let count = order.map_or(total - first, <[u32]>::len);
-        let (list, is_whole) = match topology {
-            Points => (Points, true),
-            Lines => (Lines, count.is_multiple_of(2)),
-            LineStrip | LineLoop => (Lines, count >= 2),
-            Triangles => (Triangles, count.is_multiple_of(3)),
-            TriangleStrip | TriangleFan | Polygon => (Triangles, count >= 3),
+        topology.primitive_count(count)?;
+        let list = match topology {
+            Points => Points,
+            Lines | LineStrip | LineLoop => Lines,
+            Triangles | TriangleStrip | TriangleFan | Polygon => Triangles,
         };
-        if !is_whole && count > 0 {
-            let what = if list == Lines { "lines" } else { "triangles" };
-            return Err(PipelineError::PartialPrimitive { count, what }.into());
-        }
 
         let vertex = |place: usize| order.map_or(place, |order| order[place] as usize);
         let (indices, index) = (&mut self.indices, |place: usize| (first + vertex(place)) as u32);

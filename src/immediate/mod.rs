@@ -5,16 +5,16 @@
 
 mod arrays;
 mod batches;
-mod color;
 mod error;
 mod layers;
+mod light;
 mod polygon;
 mod recorder;
 
 pub use arrays::Arrays;
-pub use color::{Light, srgb};
 pub use error::ImmediateError;
 pub use layers::{Layers, Rectangle, Sprite};
+pub use light::DirectionalLight;
 pub(crate) use polygon::Triangulator;
-pub use polygon::{MOST_CONCAVE_CORNERS, TooManyCorners};
+pub use polygon::{MAX_CONCAVE_CORNERS, TooManyCorners};
 pub use recorder::Immediate;

@@ -4,11 +4,11 @@ use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
 /// The most corners of a concave polygon, whose cutting can take time that grows with their square.
-pub const MOST_CONCAVE_CORNERS: usize = 1 << 15;
+pub const MAX_CONCAVE_CORNERS: usize = 1 << 15;
 
 /// A concave polygon has this many corners, which is too many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0} corners in a concave polygon is past the limit of {MOST_CONCAVE_CORNERS}")]
+#[error("{0} corners in a concave polygon is past the limit of {MAX_CONCAVE_CORNERS}")]
 pub struct TooManyCorners(pub usize);
 
 /// Reusable room for cutting polygons.
@@ -44,7 +44,7 @@ impl Triangulator {
     fn cut_large(&mut self, count: usize, point: &dyn Fn(usize) -> DVec3) -> Result<&[u32], TooManyCorners> {
         self.corners.clear();
         if self.flatten(count, point) && !self.is_convex() {
-            if count > MOST_CONCAVE_CORNERS {
+            if count > MAX_CONCAVE_CORNERS {
                 return Err(TooManyCorners(count));
             }
             self.earcut.earcut(self.outline.iter().map(DVec2::to_array), &[], &mut self.corners);

@@ -5,10 +5,10 @@ use std::ops::{Deref, DerefMut};
 use glam::{DMat3, DMat4, DVec2, DVec3, Vec4};
 
 use super::batches::{Batches, Corner, Look};
-use super::{Arrays, ImmediateError, Light};
+use super::{Arrays, DirectionalLight, ImmediateError};
 use crate::pipeline::{Framebuffer, Pass, State, Topology};
 use crate::texture::{Sampler, Texture};
-use crate::transform::{Camera, MatrixMode, MatrixStacks, Viewport};
+use crate::transform::{Camera, MatrixMode, MatrixStacks, Viewport, normal_matrix};
 
 /// Records shapes a vertex at a time, as OpenGL 1 does. It dereferences to its [`MatrixStacks`].
 ///
@@ -37,7 +37,7 @@ pub struct Immediate<'a> {
     /// How the texture is read.
     pub sampler: Sampler,
     /// Shades vertices by their normals; `None` leaves colours as they are.
-    pub light: Option<Light>,
+    pub light: Option<DirectionalLight>,
     stacks: MatrixStacks,
     /// Products of the stacks, which are forgotten whenever those may have changed.
     clip_from_local: Option<DMat4>,
@@ -205,7 +205,10 @@ impl<'a> Immediate<'a> {
         let model = || stacks.matrix(MatrixMode::Model);
         let clip = *self.clip_from_local.get_or_insert_with(|| stacks.clip_from_local()) * position.extend(1.0);
         let color = self.light.map_or(color, |light| {
-            light.shade(color, *self.normal_matrix.get_or_insert_with(|| normal_matrix(model())) * normal)
+            light.shade(
+                color,
+                *self.normal_matrix.get_or_insert_with(|| normal_matrix(DMat3::from_mat4(model()))) * normal,
+            )
         });
         let corner = Corner { clip: clip.as_vec4().into(), color: color.into(), uv: stacks.transform_uv(uv).as_vec2() };
         self.batches.add_corner(corner, (topology == Topology::Polygon).then(|| model().transform_point3(position)));
@@ -216,12 +219,6 @@ impl<'a> Immediate<'a> {
         self.batches.finish_shape(topology, order, look)?;
         Ok(self)
     }
-}
-
-/// The inverse transpose up to a positive factor. Cofactors need no division, so a flattened model has one too.
-fn normal_matrix(model: DMat4) -> DMat3 {
-    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = DMat3::from_mat4(model);
-    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if x.dot(y.cross(z)) < 0.0 { -1.0 } else { 1.0 }
 }
 
 impl Deref for Immediate<'_> {

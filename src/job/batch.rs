@@ -1,26 +1,25 @@
 //! Draws many models, each alone.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use rayon::prelude::*;
 
 use super::plan::Task;
 use super::{Event, Job, JobError, Listener};
 
-/// Up to these sizes each thread takes a model of its own, since much of a small model's time is serial. Larger
+/// Up to this size each thread takes a model of its own, since much of a small model's time is serial. Larger
 /// ones go one at a time, which bounds memory.
 const SMALL_FILE_BYTES: u64 = 16 << 20;
-const SMALL_PIXELS: u64 = 1 << 22;
 
 impl Job {
     pub(super) fn run_batch(&self, tasks: &[Task], listener: Listener) -> Result<usize, JobError> {
         if tasks.len() > 1 {
             self.check_shared_assets(tasks)?;
         }
-        let raster = self.settings.raster;
-        let pixels: u64 = raster.size.iter().map(|&side| u64::from(side * raster.supersample)).product();
         let (small, large): (Vec<_>, Vec<_>) = tasks.iter().partition(|task| {
-            pixels <= SMALL_PIXELS && task.models[0].metadata().map_or(0, |found| found.len()) <= SMALL_FILE_BYTES
+            self.settings.raster.is_small()
+                && task.models[0].metadata().map_or(0, |found| found.len()) <= SMALL_FILE_BYTES
         });
 
         let (done, failed) = (AtomicU64::new(0), AtomicUsize::new(0));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::formats::LoadError;
 use crate::formats::write::WriteError;
-use crate::render::ShotError;
+use crate::render::{RenderError, ShotError};
 
 /// Why a job, or one model of it, failed. It displays as one line that names the file.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +25,12 @@ pub enum JobError {
     Strict(String),
     #[error("there is no model to draw")]
     NoModels,
+}
+
+impl From<RenderError> for JobError {
+    fn from(error: RenderError) -> Self {
+        Self::Settings(error.into())
+    }
 }
 
 impl JobError {

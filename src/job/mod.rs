@@ -17,19 +17,17 @@
 mod batch;
 mod bench;
 mod error;
-mod hex;
+mod existing;
 mod inputs;
 mod outputs;
 mod plan;
 mod sequence;
-mod standing;
 pub mod summary;
 
 use std::path::{Path, PathBuf};
 
 pub use bench::Timings;
 pub use error::JobError;
-pub use hex::{hex_from_linear, linear_from_hex};
 pub use inputs::{load_environment, load_models};
 pub use outputs::Outputs;
 #[cfg(feature = "cli")]
@@ -103,11 +101,6 @@ impl Job {
         listener(Event::Warning(&warning));
         Ok(())
     }
-}
-
-/// Whether a name stands for standard input or output.
-pub(crate) fn is_stream(path: &Path) -> bool {
-    path.as_os_str() == "-"
 }
 
 pub(crate) fn has_extension(path: &Path, choices: &[&str]) -> bool {

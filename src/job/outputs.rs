@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{JobError, has_extension};
-use crate::formats::write::{Format, Pixels, WriteError, save};
-use crate::render::{Frame, Layers};
+use crate::formats::write::{FileFormat, Pixels, WriteError, save};
+use crate::render::{Frame, FrameLayers};
 
 pub(super) const MODEL: &str = "{model}";
 pub(super) const FRAME: &str = "{frame}";
@@ -42,7 +42,7 @@ impl Outputs {
     /// Each output, the picture first, with its format checked.
     pub(super) fn list(&self, default_name: &Path) -> Result<Vec<Output>, JobError> {
         let color = self.color.as_deref().unwrap_or(default_name);
-        let is_exr = Pixels::Color(&[]).format_for(color)? == Format::Exr;
+        let is_exr = Pixels::Color(&[]).format_for(color)? == FileFormat::Exr;
         if let Some(path) =
             self.depth.as_ref().filter(|path| has_extension(path, &["png"]) && self.depth_scale.is_none())
         {
@@ -58,7 +58,7 @@ impl Outputs {
             (Content::Ids, self.ids.as_deref()),
         ];
         let output = |content: Content, path: &Path| {
-            let format = content.of(&Frame::EMPTY).format_for(path)?;
+            let format = content.of(&Frame::default()).format_for(path)?;
             let is_pattern = holds(path, MODEL) || holds(path, FRAME);
             Ok(Output { content, format, path: path.into(), is_pattern, is_numbered: holds(path, FRAME) })
         };
@@ -91,7 +91,7 @@ impl Content {
 #[derive(Clone, Debug)]
 pub(super) struct Output {
     pub content: Content,
-    pub format: Format,
+    pub format: FileFormat,
     /// It may still hold `{frame}`.
     pub path: PathBuf,
     pub is_pattern: bool,
@@ -114,7 +114,7 @@ impl Output {
 
     /// Refuses a name that cannot take so many frames.
     pub fn check_frames(&self, frames: u32) -> Result<(), JobError> {
-        let animates = self.content == Content::Color && matches!(self.format, Format::Png | Format::Gif);
+        let animates = self.content == Content::Color && matches!(self.format, FileFormat::Png | FileFormat::Gif);
         let advice =
             if matches!(self.content, Content::Color | Content::Linear) { ", or use .gif or .png" } else { "" };
         if frames > 1 && !self.is_numbered && !animates {
@@ -137,8 +137,8 @@ impl Output {
     }
 }
 
-pub(super) fn layers(outputs: &[Output]) -> Layers {
-    let mut layers = Layers::default();
+pub(super) fn layers(outputs: &[Output]) -> FrameLayers {
+    let mut layers = FrameLayers::default();
     for output in outputs {
         *match output.content {
             Content::Color => &mut layers.color,

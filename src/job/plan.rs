@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::outputs::{Content, MODEL, Output, holds};
-use super::{Job, JobError, is_stream};
-use crate::formats::write::{Format, WriteError};
+use super::{Job, JobError};
+use crate::formats::paths::{folder_of, is_stream};
+use crate::formats::write::{FileFormat, WriteError};
 use crate::formats::{LoadError, is_model_path};
 
 /// One scene and its outputs.
@@ -53,12 +54,12 @@ impl Job {
         if self.outputs.is_batch() && !holds(path, MODEL) {
             return Err(JobError::name(path, "every model would write to this name; put {model} in it"));
         }
-        if let (Content::Depth(Some(scale)), Format::Png) = (output.content, output.format)
+        if let (Content::Depth(Some(scale)), FileFormat::Png) = (output.content, output.format)
             && !(scale > 0.0 && scale.is_finite())
         {
             return Err(JobError::name(path, format!("the depth scale must be a number above zero, not {scale}")));
         }
-        let has_folder = path.parent().is_none_or(|folder| folder.as_os_str().is_empty() || folder.is_dir());
+        let has_folder = folder_of(path).is_dir();
         let names_a_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
         if output.is_pattern || is_stream(path) || has_folder && !names_a_folder {
             return Ok(());

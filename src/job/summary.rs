@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::hex_from_linear;
+use crate::color::hex_from_linear;
 use crate::scene::{AlphaMode, Bounds, Lens, LightKind, Material, Mesh, Scene};
 
 /// What a scene holds at rest. A mesh counts each time that it is placed, and angles are in degrees.
@@ -33,8 +33,9 @@ pub struct Extent {
 
 /// What one id stands for.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct PartSummary {
-    pub id: usize,
+    pub id: u32,
     pub name: String,
     pub triangles: u64,
     pub lines: u64,
@@ -44,6 +45,7 @@ pub struct PartSummary {
 
 /// A material, with its base colour in sRGB hex and the number of its maps.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct MaterialSummary {
     pub name: String,
     pub color: String,
@@ -57,6 +59,7 @@ pub struct MaterialSummary {
 
 /// A camera, with its vertical field of view or its orthographic height.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct CameraSummary {
     pub name: String,
     pub projection: &'static str,
@@ -66,6 +69,7 @@ pub struct CameraSummary {
 
 /// A light.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct LightSummary {
     pub name: String,
     pub kind: &'static str,
@@ -73,6 +77,7 @@ pub struct LightSummary {
 
 /// An animation and its length.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct AnimationSummary {
     pub name: String,
     pub seconds: f64,
@@ -119,8 +124,11 @@ impl Summary {
 fn parts(scene: &Scene) -> (Vec<PartSummary>, Option<Bounds>) {
     let (pose, meshes) = (scene.pose(None), scene.meshes.iter().map(Mesh::counts).collect::<Vec<_>>());
     let placed: Vec<_> = pose.placements.par_iter().map(|placement| placement.bounds(scene)).collect();
-    let named =
-        (1..).zip(&scene.parts).map(|(id, part)| PartSummary { id, name: part.name.clone(), ..PartSummary::default() });
+    let named = scene.part_ids().into_iter().zip(&scene.parts).map(|(id, part)| PartSummary {
+        id,
+        name: part.name.clone(),
+        ..PartSummary::default()
+    });
     let (mut parts, mut boxes): (Vec<_>, _) = (named.collect(), vec![None; scene.parts.len()]);
     for (placement, bounds) in pose.placements.iter().zip(placed) {
         let (part, counts, whole) = (&mut parts[placement.part], meshes[placement.mesh], &mut boxes[placement.part]);

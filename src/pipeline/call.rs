@@ -2,10 +2,9 @@
 
 use super::clusters::CLUSTER_SIZE;
 use super::framebuffer::check_size;
-use super::geometry::{Lattice, Rect, Screen};
+use super::screen::{Lattice, Rect, Screen};
 use super::shader::{Kinds, Program};
-use super::tile::id;
-use super::{Clusters, ColorMask, DepthBias, DepthTest, Draw, Framebuffer, PipelineError, State, Topology};
+use super::{Clusters, ColorMask, DepthBias, DepthTest, Draw, Framebuffer, PipelineError, State, Topology, id};
 use crate::transform::Viewport;
 
 /// What becomes of the samples that pass a draw's tests.
@@ -58,11 +57,11 @@ impl<'a> Call<'a> {
         let whole = Viewport::new(frame.width(), frame.height());
         let viewport = state.viewport.unwrap_or(whole);
         check_size("viewport", viewport.width, viewport.height)?;
-        if viewport.x.max(viewport.y) > Framebuffer::LONGEST_SIDE {
+        if viewport.x.max(viewport.y) > Framebuffer::MAX_SIDE {
             return Err(PipelineError::ViewportOrigin { x: viewport.x, y: viewport.y });
         }
         for (what, value) in [("point size", state.point_size), ("line width", state.line_width)] {
-            if !(value > 0.0 && value <= State::WIDEST) {
+            if !(value > 0.0 && value <= State::MAX_WIDTH) {
                 return Err(PipelineError::Width { what, value });
             }
         }

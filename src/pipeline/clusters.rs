@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::geometry::corner_elements;
+use super::draw::corner_elements;
 use super::{Draw, PipelineError, Topology};
 use crate::simd::levels::Baseline;
 use crate::simd::{Row, prefetch};

@@ -1,11 +1,12 @@
 //! What a draw is made of: primitives, instances and state.
 
 use super::{Blend, Clusters, ColorMask, Cull, DepthBias, DepthTest, PipelineError, State, Stencil, Winding};
+use crate::simd::{Block, I32};
 use crate::transform::Viewport;
 
 /// How a run of vertices makes primitives. Flat varyings come from a primitive's first vertex, which in a fan is
 /// the first one on its rim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topology {
     /// A square at each vertex.
     Points,
@@ -33,6 +34,34 @@ impl Topology {
             Self::Lines | Self::LineStrip | Self::LineLoop => 2,
             Self::Triangles | Self::TriangleStrip | Self::TriangleFan | Self::Polygon => 3,
         }
+    }
+
+    /// The number of primitives that `count` vertices make, with none left over.
+    pub(crate) fn primitive_count(self, count: usize) -> Result<usize, PipelineError> {
+        let corners = self.corners();
+        let (primitives, whole) = match self {
+            Self::Points | Self::Lines | Self::Triangles => (count / corners, count.is_multiple_of(corners)),
+            Self::LineLoop => (count, count != 1),
+            _ => (count.saturating_sub(corners - 1), count == 0 || count >= corners),
+        };
+        let what = if corners == 2 { "lines" } else { "triangles" };
+        whole.then_some(primitives).ok_or(PipelineError::PartialPrimitive { count, what })
+    }
+}
+
+/// For each corner of the numbered primitives, its place among a draw's `count` indices or vertices.
+#[inline(always)]
+pub(super) fn corner_elements<B: Block>(topology: Topology, count: u32, number: I32<B>) -> [I32<B>; 3] {
+    let (zero, next) = (I32::splat(0), number + 1);
+    match topology {
+        Topology::Points => [number; 3],
+        Topology::Lines => [number << 1, (number << 1) + 1, zero],
+        Topology::LineStrip => [number, next, zero],
+        Topology::LineLoop => [number, next.eq(count as i32).select(zero, next), zero],
+        Topology::Triangles => [number * 3, number * 3 + 1, number * 3 + 2],
+        Topology::TriangleStrip => [number, next + (number & 1), next + 1 - (number & 1)],
+        Topology::TriangleFan => [next, next + 1, zero],
+        Topology::Polygon => [zero, next, next + 1],
     }
 }
 
@@ -110,15 +139,6 @@ impl<'a> Draw<'a> {
         for (count, what) in [(count, "vertices"), (self.instances, "instances")] {
             i32::try_from(count).map_err(|_| PipelineError::TooMany { count, what })?;
         }
-        let corners = self.topology.corners();
-        let (primitives, whole) = match self.topology {
-            Topology::Points | Topology::Lines | Topology::Triangles => {
-                (count / corners, count.is_multiple_of(corners))
-            }
-            Topology::LineLoop => (count, count != 1),
-            _ => (count.saturating_sub(corners - 1), count == 0 || count >= corners),
-        };
-        let what = if corners == 2 { "lines" } else { "triangles" };
-        whole.then_some(primitives as u32).ok_or(PipelineError::PartialPrimitive { count, what })
+        self.topology.primitive_count(count).map(|primitives| primitives as u32)
     }
 }

@@ -8,10 +8,10 @@ use super::{Framebuffer, State};
 #[allow(missing_docs, reason = "the messages explain the fields")]
 pub enum PipelineError {
     /// A side of a framebuffer or viewport is zero or too long.
-    #[error("a {what} cannot be {width}x{height}: each side must be from 1 to {}", Framebuffer::LONGEST_SIDE)]
+    #[error("a {what} cannot be {width}x{height}: each side must be from 1 to {}", Framebuffer::MAX_SIDE)]
     Size { what: &'static str, width: u32, height: u32 },
     /// A viewport starts too far from the frame.
-    #[error("a viewport cannot start at ({x}, {y}), past {}", Framebuffer::LONGEST_SIDE)]
+    #[error("a viewport cannot start at ({x}, {y}), past {}", Framebuffer::MAX_SIDE)]
     ViewportOrigin { x: u32, y: u32 },
     /// The system refused the memory.
     #[error("there is not enough memory for a {width}x{height} framebuffer")]
@@ -41,7 +41,7 @@ pub enum PipelineError {
     #[error("the clusters hold {clustered} vertex indices, but the draw's primitives have {drawn}")]
     ClusterMismatch { clustered: usize, drawn: usize },
     /// A point size or line width is not usable.
-    #[error("a {what} must be above 0 and at most {}, not {value}", State::WIDEST)]
+    #[error("a {what} must be above 0 and at most {}, not {value}", State::MAX_WIDTH)]
     Width { what: &'static str, value: f32 },
     /// A pass goes on from values that the framebuffer does not store.
     #[error("this pass keeps {what}, which the framebuffer does not store: clear it, or call `with_{what}`")]

@@ -5,14 +5,16 @@ use std::ops::{Deref, DerefMut};
 use glam::Vec4;
 use image::{Rgba32FImage, RgbaImage};
 
-use super::geometry::Lattice;
+use super::context::Stored;
 use super::schedule::Workers;
-use super::shader::{Kinds, MOST_OUTPUTS};
+use super::screen::Lattice;
+use super::shader::{Kinds, MAX_OUTPUTS};
 use super::{Pass, PipelineError, Profile};
 use crate::simd::{InstructionSet, Pages, Row};
 
 /// What an attachment holds for each pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Format {
     /// Four bytes: sRGB colour and straight alpha, as a PNG has them.
     ///
@@ -39,7 +41,8 @@ impl Format {
 }
 
 /// How many points of each pixel are tested for coverage and depth.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Samples {
     /// The centre.
     #[default]
@@ -97,21 +100,6 @@ pub(super) struct Attachment<'a> {
     pub stride: usize,
 }
 
-/// Which values are stored for each sample between passes. They lie cell by cell: depth, stencil, then colours.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Stored {
-    pub depth: bool,
-    pub stencil: bool,
-    /// The number of attachments whose samples are stored.
-    pub colors: usize,
-}
-
-impl Stored {
-    pub fn rows_per_cell(self) -> usize {
-        usize::from(self.depth) + usize::from(self.stencil) + 4 * self.colors
-    }
-}
-
 /// A picture to draw in, with the working memory for drawing it. Reuse one from frame to frame.
 ///
 /// Every pass has depth and stencil, but they last beyond it only if the framebuffer is told to store them.
@@ -143,7 +131,7 @@ pub struct Framebuffer<'a> {
 
 impl<'a> Framebuffer<'a> {
     /// The most pixels along a side.
-    pub const LONGEST_SIDE: u32 = 16384;
+    pub const MAX_SIDE: u32 = 16384;
 
     /// A transparent picture with one [`Format::Srgba8`] attachment.
     pub fn new(width: u32, height: u32) -> Result<Self, PipelineError> {
@@ -191,8 +179,8 @@ impl<'a> Framebuffer<'a> {
     }
 
     fn push(mut self, attachment: Attachment<'a>) -> Result<Self, PipelineError> {
-        if self.attachments.len() == MOST_OUTPUTS {
-            return Err(PipelineError::Attachment { index: MOST_OUTPUTS, count: MOST_OUTPUTS });
+        if self.attachments.len() == MAX_OUTPUTS {
+            return Err(PipelineError::Attachment { index: MAX_OUTPUTS, count: MAX_OUTPUTS });
         }
         self.attachments.push(attachment);
         Ok(self.reshaped())
@@ -241,17 +229,22 @@ impl<'a> Framebuffer<'a> {
         self.size[1]
     }
 
+    /// The width and the height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
     /// The number of samples in a pixel.
     pub fn samples(&self) -> Samples {
         self.samples
     }
 
-    /// The bytes of an attachment, top row first.
+    /// The bytes of an attachment, top row first, with any padding that the caller's buffer has between rows.
     pub fn bytes(&self, attachment: usize) -> Option<&[u8]> {
         Some(&self.attachments.get(attachment)?.bytes)
     }
 
-    /// The first 8-bit attachment's bytes, top row first; empty if there is none.
+    /// The first 8-bit attachment's [`bytes`](Self::bytes); empty if there is none.
     pub fn rgba8(&self) -> &[u8] {
         self.find(Format::is_srgb).map_or(&[], |attachment| &attachment.bytes)
     }
@@ -299,6 +292,12 @@ impl<'a> Framebuffer<'a> {
         Some(depth)
     }
 
+    /// Exchanges working memory, and [`profile`](Self::profile), with a framebuffer of any kind. With it, one that is
+    /// made for each frame around a borrowed buffer need not start cold.
+    pub fn swap_working_memory(&mut self, other: &mut Framebuffer) {
+        std::mem::swap(&mut self.workers, &mut other.workers);
+    }
+
     /// The time that passes have taken while [`Tuning::profile`] was on.
     pub fn profile(&self) -> Profile {
         self.workers.profile()
@@ -344,7 +343,7 @@ impl std::fmt::Debug for Framebuffer<'_> {
 }
 
 pub(super) fn check_size(what: &'static str, width: u32, height: u32) -> Result<(), PipelineError> {
-    let allowed = 1..=Framebuffer::LONGEST_SIDE;
+    let allowed = 1..=Framebuffer::MAX_SIDE;
     if allowed.contains(&width) && allowed.contains(&height) {
         Ok(())
     } else {

@@ -13,16 +13,21 @@
 mod blend;
 mod call;
 mod clusters;
+mod context;
 mod draw;
 mod error;
 mod framebuffer;
 mod geometry;
+mod id;
+mod origin;
 mod pass;
 mod profile;
 mod schedule;
+mod screen;
 mod shader;
 mod state;
 mod tile;
+mod tiling;
 
 pub use blend::{Blend, BlendComponent, BlendFactor, BlendOperation};
 pub use clusters::Clusters;
@@ -32,8 +37,7 @@ pub use framebuffer::{Format, Framebuffer, Samples, Tuning};
 pub use pass::Pass;
 pub use profile::Profile;
 pub use shader::{
-    Attribute, Derivatives, Flat, Fragment, FragmentDepth, Lookups, Output, Shader, VaryingReader, VaryingWriter,
-    Varyings, Vertex,
+    Attribute, ClosureShader, Derivatives, Flat, Fragment, FragmentDepth, Lookups, Output, Pixel, PlainOutput,
+    PlainVaryings, Shader, VaryingReader, VaryingWriter, Varyings, Vertex, VertexId,
 };
-pub use shader::{ClosureShader, Pixel, PlainOutput, PlainVaryings, VertexId};
 pub use state::{ColorMask, Cull, DepthBias, DepthTest, State, Stencil, StencilFace, StencilOp, StencilTest, Winding};

@@ -3,18 +3,10 @@
 use glam::Vec4;
 
 use super::call::Call;
-use super::shader::{Kinds, MOST_OUTPUTS, Output, Program};
+use super::context::Clears;
+use super::shader::{Kinds, MAX_OUTPUTS, Output, Program};
 use super::{Draw, Framebuffer, PipelineError, Shader, schedule};
 use crate::simd::levels::Baseline;
-
-/// What a pass starts from; `None` keeps what the framebuffer holds.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Clears {
-    /// An id attachment is cleared to 0 whatever its colour is.
-    pub colors: [Option<Vec4>; MOST_OUTPUTS],
-    pub depth: Option<f32>,
-    pub stencil: Option<u8>,
-}
 
 /// A list of draws into one [`Framebuffer`]. Nothing is drawn until [`finish`](Self::finish).
 #[must_use = "a pass draws nothing until `finish` is called"]
@@ -31,7 +23,7 @@ impl<'pass, 'buffer> Pass<'pass, 'buffer> {
 
     /// Starts every colour attachment from a linear colour with straight alpha, and every id from 0.
     pub fn clear_color(mut self, color: Vec4) -> Self {
-        self.clears.colors = [Some(color); MOST_OUTPUTS];
+        self.clears.colors = [Some(color); MAX_OUTPUTS];
         self
     }
 

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 /// Time spent in each stage, summed over threads. [`Tuning::profile`](super::Tuning::profile) turns it on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Profile {
     /// Culling clusters, and sorting them and loose primitives into tiles.
     pub bin: Duration,

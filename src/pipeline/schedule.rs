@@ -4,41 +4,27 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{LazyLock, OnceLock};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::call::{Call, Paint};
-use super::framebuffer::Stored;
-use super::geometry::{Binner, Lattice, Tiling};
-use super::pass::Clears;
+use super::context::{Clears, Context};
+use super::geometry::Binner;
 use super::profile::Stopwatch;
+use super::screen::Lattice;
 use super::tile::{Regions, Tile};
-use super::{Format, Framebuffer, PipelineError, Profile};
-use crate::simd::{Grid, InstructionSet, Row};
+use super::tiling::Tiling;
+use super::{Framebuffer, PipelineError, Profile};
+use crate::simd::{Grid, Row};
 
 /// Less binning work than this is not worth waking another thread for.
-const LEAST_CHUNK_UNITS: u64 = 32;
-const MOST_CHUNK_UNITS: u64 = 2048;
+const MIN_CHUNK_UNITS: u64 = 32;
+const MAX_CHUNK_UNITS: u64 = 2048;
 const DEBUG_STACK_BYTES: usize = 16 << 20;
-
-/// What every stage of a pass reads.
-pub struct Context<'a> {
-    pub set: InstructionSet,
-    pub lattice: Lattice,
-    pub tiling: Tiling,
-    pub calls: &'a [Call<'a>],
-    pub formats: &'a [Format],
-    pub clears: &'a Clears,
-    pub stored: Stored,
-    pub colors_are_stored: bool,
-    pub uses_stencil: bool,
-    pub profile: bool,
-    /// The first fetch that was out of range.
-    pub fault: OnceLock<PipelineError>,
-}
 
 /// Each thread's working memory, kept from pass to pass.
 #[derive(Default)]
@@ -156,7 +142,7 @@ fn share_out<W: Send>(workers: &mut [W], work: impl Fn(&mut W) + Send + Sync) {
 /// Sorts the geometry into a part's tiles. Gives the binners that hold it, or `None` if it passes the budget.
 fn bin<'a>(context: &Context, part: &Part, budget: usize, binners: &'a mut [Binner]) -> Option<&'a [Binner]> {
     let units = context.calls.last().map_or(0, |last| last.first_unit + last.units());
-    let chunk = (units / (8 * binners.len() as u64)).clamp(LEAST_CHUNK_UNITS, MOST_CHUNK_UNITS);
+    let chunk = (units / (8 * binners.len() as u64)).clamp(MIN_CHUNK_UNITS, MAX_CHUNK_UNITS);
     let needed = binners.len().min(units.div_ceil(chunk) as usize);
     let (next, used, over_budget) = (AtomicU64::new(0), AtomicUsize::new(0), AtomicBool::new(false));
     share_out(&mut binners[..needed], |binner| {

@@ -37,7 +37,7 @@ pub struct State {
 
 impl State {
     /// The greatest point size and line width.
-    pub const WIDEST: f32 = 1024.0;
+    pub const MAX_WIDTH: f32 = 1024.0;
 }
 
 impl Default for State {

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use super::shaders::Surface;
 use super::{Edges, Look, RenderError};
 use crate::pipeline::{DepthBias, DepthTest, Draw, Fragment, Pass, Shader, Topology, Vertex};
-use crate::scene::normals::distinct;
+use crate::scene::weld::{distinct, weld_key};
 use crate::scene::{Primitive, PrimitiveKind};
-use crate::simd::{Lanes, Vec3x, Vec4x, Widen};
+use crate::simd::{Lanes, Vec3x, Vec4x, Widen, written_zeros};
 
 const INK: Vec4 = Vec4::new(0.012, 0.012, 0.012, 1.0);
 /// A place in clip space that is off the screen, but needs no clipping.
@@ -30,7 +30,7 @@ impl EdgeList {
             return Self::default();
         }
         let positions = &primitive.positions;
-        let points = distinct(positions.len(), |vertex| (positions[vertex] + 0.0).to_array().map(f32::to_bits)).ids;
+        let points = distinct(positions.len(), |vertex| weld_key(positions[vertex].to_array())).ids;
         let vertex = |corner: usize, ahead: usize| primitive.vertex_at(corner / 3 * 3 + (corner + ahead) % 3);
         let corners = 3 * primitive.element_count();
         let sides = distinct(corners, |corner| {
@@ -38,7 +38,8 @@ impl EdgeList {
             [a.min(b), a.max(b)]
         });
 
-        let (mut edges, mut triangles) = (vec![[NO_VERTEX; 4]; sides.keys.len()], vec![0u8; sides.keys.len()]);
+        let (mut edges, mut triangles) =
+            (vec![[NO_VERTEX; 4]; sides.keys.len()], written_zeros::<u8>(sides.keys.len()));
         for (corner, &side) in sides.ids.iter().enumerate() {
             let ([a, b, c], side) = ([0, 1, 2].map(|ahead| vertex(corner, ahead)), side as usize);
             if points[a] != points[b] && points[b] != points[c] && points[c] != points[a] {
@@ -123,16 +124,16 @@ crate::shader!(
         fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec4x<L> {
             let Some(smooth) = self.smooth else { return self.surface.position(vertex) };
             let positions: &[Vec3] = &self.surface.primitive.positions;
-            let ([a, b, c, d], matrix) = (vertex.lookup(smooth, vertex.index() >> 1), vertex.get_instance(self.surface.clip_from_local));
-            let (start, finish) = (vertex.lookup(positions, a), vertex.lookup(positions, b));
+            let ([a, b, c, d], matrix) = (vertex.get_at(smooth, vertex.index() >> 1), vertex.get_instance(self.surface.clip_from_local));
+            let (start, finish) = (vertex.get_at(positions, a), vertex.get_at(positions, b));
             let end = matrix * (vertex.index() & 1).eq(0).select(start, finish).extend(1.0);
             if !self.only_silhouettes {
                 return end;
             }
             // At a silhouette, both triangles lie on one side of the plane through the edge and the eye.
             let plane = projected(matrix * start.extend(1.0)).cross(projected(matrix * (finish - start).extend(0.0))).normalize();
-            let one = plane.dot(projected(matrix * (vertex.lookup(positions, c) - start).extend(0.0)));
-            let other = plane.dot(projected(matrix * (vertex.lookup(positions, d) - start).extend(0.0)));
+            let one = plane.dot(projected(matrix * (vertex.get_at(positions, c) - start).extend(0.0)));
+            let other = plane.dot(projected(matrix * (vertex.get_at(positions, d) - start).extend(0.0)));
             (one.lt(0.0) ^ other.lt(0.0)).select(NOWHERE.wide(), end)
         }
 

@@ -1,6 +1,6 @@
 //! Why a scene could not be drawn.
 
-use super::maps::UV_SETS;
+use super::prepared::maps::UV_SETS;
 use crate::pipeline::PipelineError;
 use crate::scene::SceneError;
 use crate::texture::TextureError;
@@ -24,9 +24,12 @@ pub enum RenderError {
     /// A pose does not fit the scene.
     #[error("the pose belongs to another scene")]
     ForeignPose,
-    /// An environment's picture has no pixels.
-    #[error("the environment has no pixels")]
+    /// An environment's picture has no pixels, or no colours.
+    #[error("the environment has no red, green and blue pixels")]
     EmptyEnvironment,
+    /// The supersampling does not suit the picture's size.
+    #[error("supersampling must be from 1 to 16 times, and leave no side over 16384 pixels")]
+    Supersample,
     /// The framebuffer or a setting is not usable.
     #[error(transparent)]
     Pipeline(#[from] PipelineError),

@@ -6,6 +6,7 @@ use super::Environment;
 
 /// How surfaces respond to light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Shading {
     /// glTF's physically based material model.
     #[default]
@@ -20,13 +21,14 @@ pub enum Shading {
 
 /// Where light comes from.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Lighting {
     /// A neutral photographer's studio, which stands along [`Look::up`] and turns about it with the camera.
     #[default]
     Studio,
     /// One white light along the camera's axis, and a fifth of ambient light.
     Headlight,
-    /// The scene's own lights. A scene that has none is lit by the studio.
+    /// The scene's own lights, and [`Look::ambient`]. With neither, the studio stands in.
     File,
     /// A picture of the surroundings, fixed in the world.
     Environment(Environment),
@@ -34,6 +36,7 @@ pub enum Lighting {
 
 /// Which lines are drawn over the solid. Hidden ones are removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Edges {
     /// No lines.
     #[default]
@@ -46,6 +49,7 @@ pub enum Edges {
 
 /// How light that passes 1 is brought into a picture's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ToneMap {
     /// Khronos PBR Neutral, which keeps hues, and most base colours as they are.
     #[default]
@@ -63,6 +67,8 @@ pub struct Look {
     pub shading: Shading,
     /// Where light comes from.
     pub lighting: Lighting,
+    /// With [`Lighting::File`], the share of their base colour that surfaces show wherever they face.
+    pub ambient: f32,
     /// The world's upward direction, of any length. It stands the lighting and the ground upright.
     pub up: DVec3,
     /// Multiplies the light that leaves lit surfaces, before tone mapping.
@@ -99,6 +105,7 @@ impl Default for Look {
         Self {
             shading: Shading::default(),
             lighting: Lighting::default(),
+            ambient: 0.0,
             up: DVec3::Y,
             exposure: 1.0,
             tone_map: ToneMap::default(),

@@ -3,7 +3,7 @@
 use glam::{DMat4, DVec3, Mat4};
 use rayon::prelude::*;
 
-use super::maps::Maps;
+use super::prepared::maps::BoundMaps;
 use super::shaders::{Surface, View};
 use super::{Look, PreparedScene};
 use crate::pipeline::{Cull, Draw, Winding};
@@ -20,13 +20,14 @@ pub struct Stage<'a> {
     /// For primitives with no material: those without vertex colours, and those with them.
     plain: Material,
     white: Material,
-    no_maps: Maps,
+    no_maps: BoundMaps,
     point_size: f32,
     line_width: f32,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(scene: &'a PreparedScene, camera: &Camera, size: [u32; 2], look: &Look) -> Self {
+        scene.assets.count_frame();
         let camera = scene.fit_depth(camera);
         let clip_from_offset = camera.translated(-camera.eye()).clip_from_world(size[0], size[1]);
         Self {
@@ -37,7 +38,7 @@ impl<'a> Stage<'a> {
             clip_from_local: scene.clip_from_local(camera.eye(), clip_from_offset),
             plain: Material::from_color(look.color.extend(1.0)),
             white: Material::default(),
-            no_maps: Maps::default(),
+            no_maps: BoundMaps::default(),
             point_size: look.point_size,
             line_width: look.line_width,
         }
@@ -54,21 +55,21 @@ impl<'a> Stage<'a> {
         clip_from_local: &'s [Mat4],
     ) -> impl Iterator<Item = (Surface<'s>, Draw<'s>)> {
         let scene = self.scene;
-        scene.batches.iter().flat_map(move |batch| {
+        scene.batches.list.iter().flat_map(move |batch| {
             scene.draws(batch).enumerate().map(move |(index, (primitive, draw))| {
                 let (material, maps) = match primitive.material {
-                    Some(index) => (&scene.scene().materials[index], &scene.maps[index]),
+                    Some(index) => (&scene.scene().materials[index], &scene.assets.maps[index]),
                     None => (if primitive.colors.is_empty() { &self.plain } else { &self.white }, &self.no_maps),
                 };
                 let surface = Surface {
                     primitive,
                     source: [batch.mesh, index],
                     material,
-                    alpha_mode: maps.alpha.mode(material, scene.meshes[batch.mesh].least_alphas[index]),
+                    alpha_mode: maps.alpha.mode(material, scene.assets.meshes[batch.mesh].least_alphas[index]),
                     maps,
-                    textures: &scene.textures,
+                    textures: &scene.assets.textures,
                     clip_from_local: &clip_from_local[batch.instances.clone()],
-                    instances: &scene.instances[batch.instances.clone()],
+                    instances: &scene.batches.instances[batch.instances.clone()],
                     mirrored: batch.mirrored,
                     view: &self.view,
                 };
@@ -86,15 +87,15 @@ impl<'a> Stage<'a> {
 impl PreparedScene {
     /// The camera with its unset clip planes chosen to keep the whole scene.
     pub fn fit_depth(&self, camera: &Camera) -> Camera {
-        let Some(bounds) = self.bounds else { return *camera };
-        let centre = camera.distance_to((bounds.min + bounds.max) / 2.0);
+        let Some(bounds) = self.batches.bounds else { return *camera };
+        let centre = camera.distance_ahead((bounds.min + bounds.max) / 2.0);
         let reach = camera.forward().abs().dot(bounds.max - bounds.min) / 2.0;
         camera.fit_depth(centre - reach, centre + reach)
     }
 
     /// Each instance's matrix, from one that takes offsets from `origin`. That cancels before anything is rounded.
     pub(super) fn clip_from_local(&self, origin: DVec3, clip_from_offset: DMat4) -> Vec<Mat4> {
-        (self.world_from_local.par_iter().with_min_len(4096))
+        (self.batches.world_from_local.par_iter().with_min_len(4096))
             .map(|&(mut matrix)| {
                 matrix.translation -= origin;
                 (clip_from_offset * DMat4::from(matrix)).as_mat4()

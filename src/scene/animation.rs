@@ -19,12 +19,13 @@ pub struct Channel {
     /// The node that moves.
     pub node: usize,
     /// The property and its keys.
-    pub motion: Motion,
+    pub property: Property,
 }
 
 /// A track that replaces one of a node's properties.
 #[derive(Clone, Debug)]
-pub enum Motion {
+#[non_exhaustive]
+pub enum Property {
     /// Its position within its parent.
     Position(Track<DVec3>),
     /// Its rotation.
@@ -38,10 +39,10 @@ pub enum Motion {
 impl Animation {
     /// The seconds from time 0 to the last key.
     pub fn duration(&self) -> f64 {
-        let end = |channel: &Channel| match &channel.motion {
-            Motion::Position(track) | Motion::Scale(track) => track.end(),
-            Motion::Rotation(track) => track.end(),
-            Motion::MorphWeights(track) => track.end(),
+        let end = |channel: &Channel| match &channel.property {
+            Property::Position(track) | Property::Scale(track) => track.end(),
+            Property::Rotation(track) => track.end(),
+            Property::MorphWeights(track) => track.end(),
         };
         self.channels.iter().map(end).fold(0.0, f64::max)
     }

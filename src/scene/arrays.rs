@@ -8,16 +8,22 @@ use crate::pipeline::Topology;
 impl<'a> From<&'a Primitive> for Arrays<'a> {
     fn from(primitive: &'a Primitive) -> Self {
         Self {
-            topology: match primitive.kind {
-                PrimitiveKind::Points => Topology::Points,
-                PrimitiveKind::Lines => Topology::Lines,
-                PrimitiveKind::Triangles => Topology::Triangles,
-            },
+            topology: primitive.kind.into(),
             positions: &primitive.positions,
             normals: &primitive.normals,
             uvs: primitive.uv_sets.first().map_or(&[], Vec::as_slice),
             colors: &primitive.colors,
             indices: primitive.indices.as_deref(),
+        }
+    }
+}
+
+impl From<PrimitiveKind> for Topology {
+    fn from(kind: PrimitiveKind) -> Self {
+        match kind {
+            PrimitiveKind::Points => Self::Points,
+            PrimitiveKind::Lines => Self::Lines,
+            PrimitiveKind::Triangles => Self::Triangles,
         }
     }
 }

@@ -1,5 +1,6 @@
-//! Puts scenes together, by hand or from other scenes.
+//! Puts a scene together by hand.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{DMat4, Vec3};
@@ -26,46 +27,25 @@ impl Scene {
     /// Draws a mesh as a new part, named after the mesh, and returns the index of its node.
     pub fn place(&mut self, mesh: usize, world_from_local: DMat4) -> usize {
         let name = self.meshes.get(mesh).map(|mesh| mesh.name.clone()).unwrap_or_default();
-        let part = push(&mut self.parts, Part { name: name.clone() });
+        let part = push(&mut self.parts, Part::new(&name));
         let transform = LocalTransform::Matrix(world_from_local);
         push(&mut self.nodes, Node { name, transform, mesh: Some(mesh), part, ..Node::default() })
     }
 
-    /// Adds all of another scene, in its own coordinates. Its part ids follow this scene's, and the first scene with
-    /// any nodes decides which way is up.
-    pub fn append(&mut self, mut other: Scene) {
-        let shift = |index: &mut Option<usize>, by: usize| *index = index.map(|index| index + by);
-        for node in &mut other.nodes {
-            shift(&mut node.parent, self.nodes.len());
-            shift(&mut node.mesh, self.meshes.len());
-            shift(&mut node.camera, self.cameras.len());
-            shift(&mut node.light, self.lights.len());
-            shift(&mut node.skin, self.skins.len());
-            node.part += self.parts.len();
+    /// Gives every primitive one material, whose maps index `images`. Tangents are made if a normal map needs them.
+    pub fn paint(&mut self, material: Material, images: Vec<Arc<RgbaImage>>) {
+        for primitive in self.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
+            primitive.material = Some(0);
+            primitive.complete_tangents(&material);
         }
-        for primitive in other.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
-            shift(&mut primitive.material, self.materials.len());
-        }
-        for map in other.materials.iter_mut().flat_map(Material::maps_mut).flatten() {
-            map.image += self.images.len();
-        }
-        let joints = other.skins.iter_mut().flat_map(|skin| &mut skin.joints).map(|joint| &mut joint.node);
-        let channels = other.animations.iter_mut().flat_map(|animation| &mut animation.channels);
-        joints.chain(channels.map(|channel| &mut channel.node)).for_each(|node| *node += self.nodes.len());
+        (self.materials, self.images) = (vec![material], images);
+    }
 
-        let Scene { nodes, meshes, materials, images, parts, up, cameras, lights, skins, animations } = other;
-        if self.nodes.is_empty() {
-            self.up = up;
-        }
-        self.nodes.extend(nodes);
-        self.meshes.extend(meshes);
-        self.materials.extend(materials);
-        self.images.extend(images);
-        self.parts.extend(parts);
-        self.cameras.extend(cameras);
-        self.lights.extend(lights);
-        self.skins.extend(skins);
-        self.animations.extend(animations);
+    /// Each part's id. Those that have none of their own are numbered from 1, passing over the ids that others have.
+    pub fn part_ids(&self) -> Vec<u32> {
+        let taken: HashSet<_> = self.parts.iter().filter_map(|part| part.id).collect();
+        let mut free = (1..=u32::MAX).filter(|id| !taken.contains(id));
+        self.parts.iter().map(|part| part.id.or_else(|| free.next()).unwrap_or(0)).collect()
     }
 
     /// A scene of one mesh or primitive, at the origin.

@@ -1,8 +1,10 @@
 //! The cameras that a file describes.
 
+use super::Scene;
+
 /// A camera, which a node places. It looks down -Z with +Y up.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Camera {
+pub struct SceneCamera {
     /// The name in the file, or empty.
     pub name: String,
     /// How it projects.
@@ -34,4 +36,17 @@ pub enum Lens {
         /// The distance of the far plane.
         far: f64,
     },
+}
+
+impl Scene {
+    /// The name by which each camera can be picked: its own, or else that of the first node that places it.
+    pub(crate) fn camera_names(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self.cameras.iter().map(|camera| camera.name.as_str()).collect();
+        for node in &self.nodes {
+            if let Some(name) = node.camera.and_then(|camera| names.get_mut(camera)).filter(|name| name.is_empty()) {
+                *name = &node.name;
+            }
+        }
+        names
+    }
 }

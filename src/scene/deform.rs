@@ -6,7 +6,8 @@ use glam::{DAffine3, DMat3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::vertices::{BATCH, flat_normals};
-use super::{Mesh, MorphTarget, Primitive};
+use super::{Mesh, MorphTarget, Primitive, PrimitiveKind};
+use crate::transform::normal_matrix;
 
 /// Matrices from the stored mesh to the deformed one.
 pub(super) struct Skeleton {
@@ -15,34 +16,38 @@ pub(super) struct Skeleton {
     pub unskinned: DAffine3,
 }
 
-pub(super) fn deform(mesh: &Mesh, weights: &[f64], skeleton: Option<&Skeleton>) -> Mesh {
+pub(super) fn deform(mesh: &Mesh, weights: &[f64], skeleton: Option<&Skeleton>, only_positions: bool) -> Mesh {
     let deform = |stored: &Primitive| {
-        let mut primitive = morph(stored, weights);
+        let mut primitive = morph(stored, weights, only_positions);
         if let Some(skeleton) = skeleton {
             skin(&mut primitive, stored, skeleton);
         }
         if primitive.flat && primitive.indices.is_none() {
             primitive.normals = flat_normals(&primitive.positions);
         }
-        for (normal, &stored) in primitive.normals.iter_mut().zip(&stored.normals) {
-            *normal = normal.normalize_or(stored);
-        }
-        for (tangent, stored) in primitive.tangents.iter_mut().zip(&stored.tangents) {
-            *tangent = tangent.truncate().normalize_or(stored.truncate()).extend(tangent.w);
-        }
+        let normals = primitive.normals.par_iter_mut().zip(&stored.normals).with_min_len(BATCH);
+        normals.for_each(|(normal, &stored)| *normal = normal.normalize_or(stored));
+        let tangents = primitive.tangents.par_iter_mut().zip(&stored.tangents).with_min_len(BATCH);
+        tangents.for_each(|(tangent, stored)| {
+            *tangent = tangent.truncate().normalize_or(stored.truncate()).extend(tangent.w)
+        });
         primitive
     };
     Mesh { name: mesh.name.clone(), primitives: mesh.primitives.par_iter().map(deform).collect(), ..Mesh::default() }
 }
 
-fn morph(stored: &Primitive, weights: &[f64]) -> Primitive {
+fn morph(stored: &Primitive, weights: &[f64], only_positions: bool) -> Primitive {
     let weighted = stored.morph_targets.iter().zip(weights.iter().map(|&weight| weight as f32));
     let targets: Vec<_> = weighted.filter(|&(_, weight)| weight != 0.0).collect();
+    let positions = displace(&stored.positions, &targets, |target| &target.positions, |offset| offset);
+    if only_positions {
+        return Primitive { kind: PrimitiveKind::Points, positions, ..Primitive::default() };
+    }
     let uv_set =
         |(set, uvs): (usize, &Vec<_>)| displace(uvs, &targets, |t| t.uv_sets.get(set).map_or(&[], |s| s), |uv| uv);
     Primitive {
         kind: stored.kind,
-        positions: displace(&stored.positions, &targets, |target| &target.positions, |offset| offset),
+        positions,
         normals: displace(&stored.normals, &targets, |target| &target.normals, |offset| offset),
         tangents: displace(&stored.tangents, &targets, |target| &target.tangents, |offset| offset.extend(0.0)),
         uv_sets: stored.uv_sets.iter().enumerate().map(uv_set).collect(),
@@ -83,14 +88,16 @@ fn skin(primitive: &mut Primitive, stored: &Primitive, skeleton: &Skeleton) {
         for (index, position) in positions.iter_mut().enumerate() {
             let matrix = blend(stored, batch * BATCH + index, skeleton);
             *position = matrix.transform_point3(position.as_dvec3()).as_vec3();
-            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
-            let handedness = if matrix.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
-            let turn = |matrix: DMat3, v: Vec3| (matrix * v.as_dvec3()).normalize_or_zero().as_vec3();
+            // Only the direction counts, so the largest component is scaled to 1, which needs no root.
+            let turn = |matrix: DMat3, direction: Vec3| {
+                let turned = matrix * direction.as_dvec3();
+                (turned * turned.abs().max_element().recip()).as_vec3()
+            };
             if let Some(normal) = normals.get_mut(index) {
-                // The cofactors are the inverse transpose times the determinant.
-                *normal = turn(DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)), *normal) * handedness;
+                *normal = turn(normal_matrix(matrix.matrix3), *normal);
             }
             if let Some(tangent) = tangents.get_mut(index) {
+                let handedness = if matrix.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
                 *tangent = turn(matrix.matrix3, tangent.truncate()).extend(tangent.w * handedness);
             }
         }
@@ -98,6 +105,7 @@ fn skin(primitive: &mut Primitive, stored: &Primitive, skeleton: &Skeleton) {
 }
 
 /// The weighted mean of a vertex's joints.
+#[inline]
 fn blend(stored: &Primitive, vertex: usize, skeleton: &Skeleton) -> DAffine3 {
     let (mut sum, mut total) = (DAffine3::ZERO, 0.0);
     for influence in stored.influence_sets.iter().filter_map(|set| set.get(vertex)) {

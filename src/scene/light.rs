@@ -19,6 +19,7 @@ pub struct Light {
 
 /// How a light spreads.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum LightKind {
     /// Parallel rays from far away.
     Directional,

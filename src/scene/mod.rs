@@ -2,6 +2,7 @@
 
 mod animation;
 mod arrays;
+mod assemble;
 mod build;
 mod camera;
 mod counts;
@@ -16,23 +17,26 @@ pub mod shapes;
 mod tangents;
 mod validate;
 mod vertices;
+pub(crate) mod weld;
 
 use std::sync::Arc;
 
+pub use animation::{Animation, Channel, Joint, Property, Skin};
+pub use assemble::Member;
+pub use camera::{Lens, SceneCamera};
+pub use counts::Counts;
 use glam::DVec3;
 use image::RgbaImage;
-
-pub use animation::{Animation, Channel, Joint, Motion, Skin};
-pub use camera::{Camera, Lens};
-pub use counts::Counts;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Map, Material};
 pub use mesh::{Influence, Mesh, MorphTarget, Primitive, PrimitiveKind};
 pub use node::{LocalTransform, Node, Part};
-pub use pose::{Bounds, Placement, Pose, PosedCamera, PosedLight};
+pub(crate) use pose::Posing;
+pub use pose::{Bounds, Moment, Placement, Pose, PosedCamera, PosedLight};
 pub use validate::SceneError;
+pub(crate) use vertices::BATCH;
 #[cfg(feature = "formats")]
-pub(crate) use {validate::greatest_index, vertices::BATCH, vertices::face_normal};
+pub(crate) use {validate::greatest_index, vertices::face_normal};
 
 /// Everything that a model file describes. Items refer to one another by index.
 #[derive(Clone, Debug)]
@@ -45,12 +49,12 @@ pub struct Scene {
     pub materials: Vec<Material>,
     /// The decoded pictures that materials' maps name, with straight alpha.
     pub images: Vec<Arc<RgbaImage>>,
-    /// The parts in file order. A part's id is its index plus 1.
+    /// The parts in file order.
     pub parts: Vec<Part>,
     /// The direction that the format takes as up.
     pub up: DVec3,
     /// The cameras that nodes place, in file order.
-    pub cameras: Vec<Camera>,
+    pub cameras: Vec<SceneCamera>,
     /// The lights that nodes place.
     pub lights: Vec<Light>,
     /// The skeletons that nodes name.

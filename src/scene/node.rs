@@ -59,4 +59,13 @@ impl Default for LocalTransform {
 pub struct Part {
     /// The name in the file, or empty.
     pub name: String,
+    /// An id of the caller's choice, which parts may share. See [`Scene::part_ids`](super::Scene::part_ids).
+    pub id: Option<u32>,
+}
+
+impl Part {
+    /// A part that takes the next free id.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), id: None }
+    }
 }

@@ -8,7 +8,26 @@ use rayon::prelude::*;
 
 use super::deform::{Skeleton, deform};
 use super::vertices::BATCH;
-use super::{LocalTransform, Mesh, Motion, Scene};
+use super::{LocalTransform, Mesh, Property, Scene};
+
+/// A time in one of a scene's animations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Moment {
+    /// An index into the scene's animations.
+    pub animation: usize,
+    /// The time from its start.
+    pub seconds: f64,
+}
+
+/// What decides a pose, and how much of it is wanted.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Posing<'a> {
+    pub moment: Option<Moment>,
+    /// Nodes, with matrices that replace their own.
+    pub moved: &'a [(usize, DMat4)],
+    /// Whether deformed meshes may lack everything but their positions.
+    pub only_positions: bool,
+}
 
 /// A scene's meshes, cameras and lights in world space, each in the order of its node.
 #[derive(Clone, Debug, Default)]
@@ -66,18 +85,26 @@ pub struct Bounds {
 }
 
 impl Scene {
-    /// The scene at a time in seconds of one of its animations, or at rest. Skins and morph weights apply in both.
+    /// The scene at a moment of one of its animations, or at rest. Skins and morph weights apply in both.
     ///
     /// # Panics
     /// If there is no such animation, and possibly if the scene fails [`Scene::validate`].
-    pub fn pose(&self, moment: Option<(usize, f64)>) -> Pose {
+    pub fn pose(&self, moment: Option<Moment>) -> Pose {
+        self.pose_with(Posing { moment, ..Posing::default() })
+    }
+
+    pub(crate) fn pose_with(&self, Posing { moment, moved, only_positions }: Posing) -> Pose {
         let (mut world, weights) = self.local_state(moment);
+        moved.iter().for_each(|&(node, matrix)| world[node] = matrix);
         for (index, node) in self.nodes.iter().enumerate() {
             if let Some(parent) = node.parent {
                 world[index] = world[parent] * world[index];
             }
         }
-        let shapes: Vec<_> = (0..self.nodes.len()).into_par_iter().map(|n| self.shape(n, &world, &weights)).collect();
+        // Only deforming is worth waking other threads for.
+        let deforms = !self.skins.is_empty() || self.meshes.iter().any(|mesh| !mesh.morph_weights.is_empty());
+        let nodes = (0..self.nodes.len()).into_par_iter().with_min_len(if deforms { 1 } else { BATCH });
+        let shapes: Vec<_> = nodes.map(|node| self.shape(node, &world, &weights, only_positions)).collect();
 
         let mut pose = Pose::default();
         for (index, (node, shape)) in self.nodes.iter().zip(shapes).enumerate() {
@@ -104,21 +131,21 @@ impl Scene {
     }
 
     /// Each node's matrix within its parent, and the morph weights that the animation replaces.
-    fn local_state(&self, moment: Option<(usize, f64)>) -> (Vec<DMat4>, HashMap<usize, Vec<f64>>) {
+    fn local_state(&self, moment: Option<Moment>) -> (Vec<DMat4>, HashMap<usize, Vec<f64>>) {
         let mut matrices: Vec<_> = self.nodes.iter().map(|node| node.transform.matrix()).collect();
         let (mut moved, mut weights) = (HashMap::new(), HashMap::new());
-        let Some((animation, seconds)) = moment else { return (matrices, weights) };
+        let Some(Moment { animation, seconds }) = moment else { return (matrices, weights) };
         for channel in &self.animations[animation].channels {
             let at_rest = || match &self.nodes[channel.node].transform {
                 LocalTransform::Parts(parts) => (parts.scale(), parts.rotation(), parts.position()),
                 LocalTransform::Matrix(matrix) => matrix.to_scale_rotation_translation(),
             };
             let parts = moved.entry(channel.node);
-            match &channel.motion {
-                Motion::Scale(track) => parts.or_insert_with(at_rest).0 = track.sample(seconds),
-                Motion::Rotation(track) => parts.or_insert_with(at_rest).1 = track.sample(seconds),
-                Motion::Position(track) => parts.or_insert_with(at_rest).2 = track.sample(seconds),
-                Motion::MorphWeights(track) => _ = weights.insert(channel.node, track.sample(seconds)),
+            match &channel.property {
+                Property::Scale(track) => parts.or_insert_with(at_rest).0 = track.sample(seconds),
+                Property::Rotation(track) => parts.or_insert_with(at_rest).1 = track.sample(seconds),
+                Property::Position(track) => parts.or_insert_with(at_rest).2 = track.sample(seconds),
+                Property::MorphWeights(track) => _ = weights.insert(channel.node, track.sample(seconds)),
             }
         }
         for (node, (scale, rotation, position)) in moved {
@@ -128,7 +155,13 @@ impl Scene {
     }
 
     /// The placement of a node's mesh, before instancing.
-    fn shape(&self, index: usize, world: &[DMat4], animated: &HashMap<usize, Vec<f64>>) -> Option<Placement> {
+    fn shape(
+        &self,
+        index: usize,
+        world: &[DMat4],
+        animated: &HashMap<usize, Vec<f64>>,
+        only_positions: bool,
+    ) -> Option<Placement> {
         let node = &self.nodes[index];
         let mesh = &self.meshes[node.mesh?];
         let at_rest = if node.morph_weights.is_empty() { &mesh.morph_weights } else { &node.morph_weights };
@@ -150,7 +183,8 @@ impl Scene {
                 unskinned: matrix(index, DMat4::IDENTITY),
             }
         });
-        let deformed = (morphed || skeleton.is_some()).then(|| Arc::new(deform(mesh, weights, skeleton.as_ref())));
+        let deformed =
+            (morphed || skeleton.is_some()).then(|| Arc::new(deform(mesh, weights, skeleton.as_ref(), only_positions)));
         Some(Placement { mesh: node.mesh?, world_from_local, part: node.part, deformed })
     }
 }

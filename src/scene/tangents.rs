@@ -8,7 +8,9 @@ use glam::{DVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::vertices::BATCH;
-use super::{Primitive, PrimitiveKind};
+use super::weld::{distinct, weld_key};
+use super::{Material, Primitive, PrimitiveKind};
+use crate::simd::written_zeros;
 
 /// What one triangle says about the tangent at its corners.
 #[derive(Clone, Copy, Default)]
@@ -32,7 +34,7 @@ impl Primitive {
             rayon::join(|| triangles.map(|triangle| self.face(triangle, uvs)).collect(), || self.welded_corners(uvs));
         let groups = group_corners(&welded, &faces, self.positions.len());
 
-        let mut sums = vec![Vec3::ZERO; groups.len()];
+        let mut sums: Vec<Vec3> = written_zeros(groups.len());
         for (corner, &group) in groups.iter().enumerate() {
             sums[group as usize] += faces[corner / 3].shares[corner % 3];
         }
@@ -53,6 +55,13 @@ impl Primitive {
             )
             .collect();
         self.morph_targets.iter_mut().for_each(|target| target.tangents.clear());
+    }
+
+    /// Makes tangents if there are none and the material has a normal map.
+    pub(crate) fn complete_tangents(&mut self, material: &Material) {
+        if let Some(map) = material.normal_map.or(material.clearcoat_normal_map).filter(|_| self.tangents.is_empty()) {
+            self.generate_tangents(map.uv_set);
+        }
     }
 
     fn face(&self, triangle: usize, uvs: &[Vec2]) -> Face {
@@ -77,20 +86,14 @@ impl Primitive {
         Face { shares, sign: area.signum() as f32 }
     }
 
-    /// For each corner, the first vertex that equals its own.
+    /// For each corner, a number that it shares with those whose vertices equal its own.
     fn welded_corners(&self, uvs: &[Vec2]) -> Vec<u32> {
-        let key = |vertex: u32| {
-            let (p, n, uv) = (self.positions[vertex as usize], self.normals[vertex as usize], uvs[vertex as usize]);
-            // Adding zero makes -0 into +0.
-            [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y].map(|value| (value + 0.0).to_bits())
-        };
-        let mut sorted: Vec<_> = (0..self.positions.len() as u32).map(|vertex| (key(vertex), vertex)).collect();
-        sorted.par_sort_unstable();
-        let mut first = vec![0; sorted.len()];
-        for equal in sorted.chunk_by(|a, b| a.0 == b.0) {
-            equal.iter().for_each(|&(_, vertex)| first[vertex as usize] = equal[0].1);
-        }
-        (0..3 * self.element_count()).map(|corner| first[self.vertex_at(corner)]).collect()
+        let ids = distinct(self.positions.len(), |vertex| {
+            let (p, n, uv) = (self.positions[vertex], self.normals[vertex], uvs[vertex]);
+            weld_key([p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y])
+        })
+        .ids;
+        (0..3 * self.element_count()).map(|corner| ids[self.vertex_at(corner)]).collect()
     }
 
     /// Points the indices at a new vertex wherever one vertex is in several groups.

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::weld::gather;
 use super::{MorphTarget, Primitive, PrimitiveKind};
 
 /// The fewest vertices or triangles worth a task of their own.
@@ -34,9 +35,7 @@ impl Primitive {
     /// Replaces the vertices by those that `order` lists. The caller renumbers the indices.
     pub(crate) fn select_vertices(&mut self, order: &[u32]) {
         fn select<T: Copy + Send + Sync>(values: &mut Vec<T>, order: &[u32]) {
-            if !values.is_empty() {
-                *values = order.par_iter().with_min_len(BATCH).map(|&vertex| values[vertex as usize]).collect();
-            }
+            *values = gather(values, order);
         }
         select(&mut self.positions, order);
         select(&mut self.normals, order);

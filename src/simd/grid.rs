@@ -47,7 +47,6 @@ impl<'a> Grid<'a> {
                 && self.bytes.addr().is_multiple_of(64)
                 && self.stride.is_multiple_of(64)
                 && x.is_multiple_of(64),
-            unfenced: false,
             borrow: PhantomData,
         }
     }
@@ -59,9 +58,8 @@ pub struct Region<'a> {
     stride: usize,
     width: usize,
     height: usize,
-    /// Whether whole lines are written past the caches, and whether any has been since the last fence.
+    /// Whether whole lines are written past the caches.
     streams: bool,
-    unfenced: bool,
     borrow: PhantomData<&'a mut [u8]>,
 }
 
@@ -72,19 +70,53 @@ impl Region<'_> {
         [self.width, self.height]
     }
 
+    /// A row's bytes; none below the last row.
+    #[inline(always)]
+    pub fn row(&mut self, y: usize) -> &mut [u8] {
+        if y >= self.height {
+            return &mut [];
+        }
+        // SAFETY: `Grid::new` checked that every row lies in the buffer, and `take` gave this tile to no one else.
+        unsafe { std::slice::from_raw_parts_mut(self.first.add(y * self.stride), self.width) }
+    }
+
+    /// Lends a writer of whole cache lines.
+    #[inline(always)]
+    pub fn write(&mut self, work: impl FnOnce(&mut Lines)) {
+        work(&mut Lines { region: self, streamed: [0; 4] });
+    }
+}
+
+/// Writes a [`Region`] 64 bytes at a time. It is only ever lent, so it cannot be leaked before it has fenced.
+pub struct Lines<'r, 'a> {
+    region: &'r mut Region<'a>,
+    /// For each row number modulo 4, where the lines that were streamed since the last fence end.
+    streamed: [usize; 4],
+}
+
+impl Lines<'_, '_> {
+    #[inline(always)]
+    pub fn size(&self) -> [usize; 2] {
+        self.region.size()
+    }
+
     /// Writes 16 values as the `index`th 64 bytes of a row, or as many of them as lie in the region.
     #[inline(always)]
     pub fn put<B: Block>(&mut self, y: usize, index: usize, values: I32<B>) {
-        if y >= self.height || index >= self.width / 64 {
+        if y >= self.region.height || index >= self.region.width / 64 {
             return self.put_part(y, index, values.row());
         }
-        // SAFETY: the 64 bytes lie within the region, as for `row`. Streaming was chosen only if they are aligned, and
-        // `fence` runs before they can be seen again.
+        let offset = y * self.region.stride + 64 * index;
+        if offset < self.streamed[y % 4] {
+            self.fence();
+        }
+        // SAFETY: the 64 bytes lie within the region, as for `Region::row`. Streaming was chosen only if they are
+        // aligned. No earlier store to them is unfenced, and `drop` fences before the region is used again.
         unsafe {
-            let line = self.first.add(y * self.stride + 64 * index);
-            if self.streams {
+            let line = self.region.first.add(offset);
+            if self.region.streams {
                 B::Isa::stream(line.cast(), values.0);
-                self.unfenced = true;
+                self.streamed[y % 4] = offset + 64;
             } else {
                 line.cast::<[i32; 16]>().write_unaligned(values.row().0);
             }
@@ -93,20 +125,19 @@ impl Region<'_> {
 
     #[cold]
     fn put_part(&mut self, y: usize, index: usize, values: Row) {
-        let rest = self.width.saturating_sub(64 * index).min(64);
-        if y < self.height && rest > 0 {
-            // SAFETY: the bytes lie within the region, as for `row`, and in a line that is never streamed.
+        let rest = self.region.width.saturating_sub(index.saturating_mul(64)).min(64);
+        if y < self.region.height && rest > 0 {
+            // SAFETY: the bytes lie within the region, as for `Region::row`, and in a line that is never streamed.
             unsafe {
-                self.first
-                    .add(y * self.stride + 64 * index)
-                    .copy_from_nonoverlapping(bytemuck::bytes_of(&values).as_ptr(), rest)
+                let part = self.region.first.add(y * self.region.stride + 64 * index);
+                part.copy_from_nonoverlapping(bytemuck::bytes_of(&values).as_ptr(), rest);
             }
         }
     }
 
     #[inline(always)]
     fn fence(&mut self) {
-        if std::mem::take(&mut self.unfenced) {
+        if std::mem::take(&mut self.streamed) != [0; 4] {
             #[cfg(target_arch = "x86_64")]
             // SAFETY: every x86-64 CPU has SSE.
             unsafe {
@@ -114,20 +145,9 @@ impl Region<'_> {
             };
         }
     }
-
-    /// A row's bytes; none below the last row.
-    #[inline(always)]
-    pub fn row(&mut self, y: usize) -> &mut [u8] {
-        self.fence();
-        if y >= self.height {
-            return &mut [];
-        }
-        // SAFETY: `Grid::new` checked that every row lies in the buffer, and `take` gave this tile to no one else.
-        unsafe { std::slice::from_raw_parts_mut(self.first.add(y * self.stride), self.width) }
-    }
 }
 
-impl Drop for Region<'_> {
+impl Drop for Lines<'_, '_> {
     fn drop(&mut self) {
         self.fence();
     }

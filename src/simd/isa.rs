@@ -88,7 +88,8 @@ pub trait Isa: Simd + std::fmt::Debug {
     /// Stores a cache line, past the caches if the instruction set can.
     ///
     /// # Safety
-    /// The line must be writable and aligned. On x86, a store fence must come before it is used in any other way.
+    /// The line must be writable and aligned. On x86, a store fence must come before any other access to it,
+    /// another `stream` included.
     #[inline(always)]
     unsafe fn stream(line: *mut [i32; 16], values: Ints<Self>) {
         // SAFETY: the caller vouches for the line.

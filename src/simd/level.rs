@@ -3,11 +3,9 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use super::{Block, Ops};
-
 /// An instruction set that this CPU has. All of them draw the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct InstructionSet(pub(crate) levels::Level);
+pub struct InstructionSet(pub(super) levels::Level);
 
 pub(crate) mod levels {
     use super::super::lanes::One;
@@ -43,28 +41,30 @@ impl InstructionSet {
         levels.into_iter().flatten().map(Self).collect()
     }
 
-    /// The fastest one that the environment variable `RASTRUM_SIMD` allows: `avx512`, `avx2` or `baseline`.
+    /// The fastest one that [`from_environment`](Self::from_environment) allows. An unknown cap counts as none.
     pub fn best() -> Self {
-        static BEST: LazyLock<InstructionSet> = LazyLock::new(|| {
-            let cap = std::env::var("RASTRUM_SIMD").unwrap_or_default().trim().to_ascii_lowercase();
-            let available = InstructionSet::available();
-            match cap.as_str() {
-                "baseline" => InstructionSet(levels::Level::Baseline),
-                _ => *available.iter().find(|set| set.name() == cap).unwrap_or(&available[0]),
-            }
-        });
+        static BEST: LazyLock<InstructionSet> =
+            LazyLock::new(|| InstructionSet::from_environment().unwrap_or(InstructionSet::available()[0]));
         *BEST
     }
 
-    /// The blocks in a fragment shader's values.
-    pub(crate) fn shading_blocks(self) -> usize {
-        match self.0 {
-            #[cfg(target_arch = "x86_64")]
-            levels::Level::Avx512 => <levels::Avx512 as Block>::Shading::BLOCKS,
-            #[cfg(target_arch = "x86_64")]
-            levels::Level::Avx2 => <levels::Avx2 as Block>::Shading::BLOCKS,
-            levels::Level::Baseline => <levels::Baseline as Block>::Shading::BLOCKS,
+    /// The fastest one that the environment variable `RASTRUM_SIMD` allows: `avx512`, `avx2` or `baseline`. `None`
+    /// means that it holds another word.
+    pub fn from_environment() -> Option<Self> {
+        let cap = std::env::var_os("RASTRUM_SIMD").unwrap_or_default().to_string_lossy().trim().to_ascii_lowercase();
+        let available = Self::available();
+        match cap.as_str() {
+            "baseline" => Some(Self(levels::Level::Baseline)),
+            "" | "avx512" | "avx2" | "neon" => {
+                Some(*available.iter().find(|set| set.name() == cap).unwrap_or(&available[0]))
+            }
+            _ => None,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn level(self) -> levels::Level {
+        self.0
     }
 
     /// `avx512`, `avx2`, `neon` or `baseline`.
@@ -96,7 +96,7 @@ impl fmt::Display for InstructionSet {
 /// its own that is compiled for that set. Whatever the expression calls must be `#[inline(always)]`.
 macro_rules! dispatch {
     ($set:expr, $block:ident => $body:expr) => {
-        match $set.0 {
+        match $crate::simd::InstructionSet::level($set) {
             #[cfg(target_arch = "x86_64")]
             $crate::simd::levels::Level::Avx512 => $crate::simd::dispatch!(@run Avx512, $block => $body),
             #[cfg(target_arch = "x86_64")]
@@ -129,4 +129,5 @@ macro_rules! out_of_line {
         $crate::simd::out_of_line!(@call $block, #[inline(always)] || $body)
     };
 }
-pub(crate) use {dispatch, out_of_line};
+pub(crate) use dispatch;
+pub(crate) use out_of_line;

@@ -2,11 +2,14 @@
 
 use std::ops::{Deref, DerefMut};
 
+use bytemuck::Zeroable;
 use memmap2::MmapMut;
 
 use super::Row;
 
 const HUGE_PAGE: usize = 2 << 20;
+/// From this size, pages that are zero until they are touched cost less than clearing part of the heap.
+const MIN_MAPPED: usize = 1 << 20;
 
 /// Zeroed bytes that start on a cache line.
 ///
@@ -27,13 +30,23 @@ enum Storage {
 impl Pages {
     /// `None` if the system has not that much memory.
     pub fn zeroed(len: usize) -> Option<Self> {
-        let storage = if len < HUGE_PAGE / 2 || cfg!(target_family = "wasm") {
+        Self::new(len, len >= HUGE_PAGE)
+    }
+
+    /// The same for bytes that are hardly read. A virtual machine that gives free huge pages back to its host takes
+    /// six times as long to touch one of those as to touch small pages, which only much use repays.
+    pub fn zeroed_for_light_use(len: usize) -> Option<Self> {
+        Self::new(len, false)
+    }
+
+    fn new(len: usize, is_huge: bool) -> Option<Self> {
+        let storage = if len < MIN_MAPPED || cfg!(target_family = "wasm") {
             Storage::Heap(bytemuck::allocation::try_zeroed_vec(len.div_ceil(size_of::<Row>())).ok()?)
         } else {
             let map = MmapMut::map_anon(len.checked_next_multiple_of(HUGE_PAGE)?).ok()?;
             // A refusal only costs speed.
             #[cfg(target_os = "linux")]
-            let _ = map.advise(memmap2::Advice::HugePage);
+            let _ = is_huge.then(|| map.advise(memmap2::Advice::HugePage));
             Storage::Mapped(map)
         };
         Some(Self { storage, len })
@@ -72,4 +85,12 @@ pub fn prefetch<T>(address: *const T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
+}
+
+/// Zeros for values that will be read before they are written, such as sums.
+///
+/// `vec![0; n]` leaves fresh pages untouched. A read then maps a shared page of zeros, and the write after it faults
+/// again and must interrupt every other thread.
+pub fn written_zeros<T: Zeroable + Copy>(len: usize) -> Vec<T> {
+    std::iter::repeat_n(std::hint::black_box(T::zeroed()), len).collect()
 }

@@ -23,15 +23,14 @@ mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use lanes::Lanes;
-pub use level::InstructionSet;
-pub use matrix::{Mat3x, Mat4x};
-pub use scalar::{F32, I32, Mask, Select, Widen};
-pub use vector::{Vec2x, Vec3x, Vec4x};
-
 pub(crate) use block::{Block, Row, bits_of, parts, parts_mut, transpose, transpose_quads};
 pub(crate) use gather::{Field, Gather, GatherList, IndexList, gather_by_bytes, gather_field, scatter_quads};
-pub(crate) use grid::{Grid, Region};
+pub(crate) use grid::{Grid, Lines, Region};
+pub use lanes::Lanes;
 pub(crate) use lanes::Ops;
+pub use level::InstructionSet;
 pub(crate) use level::{dispatch, levels, out_of_line};
-pub(crate) use memory::{Pages, prefetch};
+pub use matrix::{Mat3x, Mat4x};
+pub(crate) use memory::{Pages, prefetch, written_zeros};
+pub use scalar::{F32, I32, Mask, Select, Widen};
+pub use vector::{Vec2x, Vec3x, Vec4x};

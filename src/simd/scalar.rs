@@ -1,5 +1,6 @@
 //! One number or truth value for each lane.
 
+use std::fmt;
 use std::ops::{
     Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Div, DivAssign, Mul, MulAssign,
     Neg, Not, Shl, Shr, Sub, SubAssign,
@@ -358,4 +359,32 @@ impl<L: Lanes> Shr<u32> for I32<L> {
 #[inline(always)]
 fn within_word(shift: u32) -> u32 {
     shift % i32::BITS
+}
+
+macro_rules! debug_by_lanes {
+    ($($wide:ident: |$this:ident| $lanes:expr;)*) => {$(
+        impl<L: Lanes> fmt::Debug for $wide<L> {
+            fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                let $this = *self;
+                formatter.debug_list().entries($lanes).finish()
+            }
+        }
+    )*};
+}
+
+debug_by_lanes! {
+    F32: |values| values.lanes();
+    I32: |values| values.lanes();
+    Mask: |mask| mask.select(I32::splat(1), I32::splat(0)).lanes().map(|lane| lane == 1);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::levels::Baseline;
+
+    #[test]
+    fn an_unsigned_shift_brings_in_zeros() {
+        assert_eq!(format!("{:?}", I32::<Baseline>::splat(-1).shr_unsigned(28)), format!("{:?}", [15; 16]));
+    }
 }

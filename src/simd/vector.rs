@@ -1,5 +1,6 @@
 //! One vector for each lane, stored a component at a time.
 
+use std::fmt;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use glam::{Vec2, Vec3, Vec4};
@@ -35,6 +36,12 @@ macro_rules! vector {
         #[derive(Clone, Copy)]
         pub struct $wide<L: Lanes> {
             $(#[doc = concat!("The `", stringify!($c), "` components.")] pub $c: F32<L>,)*
+        }
+
+        impl<L: Lanes> fmt::Debug for $wide<L> {
+            fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                formatter.debug_struct(stringify!($wide))$(.field(stringify!($c), &self.$c))*.finish()
+            }
         }
 
         impl<L: Lanes> $wide<L> {

@@ -33,7 +33,8 @@ macro_rules! avx2 {
 }
 
 impl Isa for Avx512 {
-    // SAFETY: only `dispatch!` names this type, and only for a level that was detected.
+    // SAFETY: users cannot name lanes of this type. In the crate only `dispatch!` runs code with them, and it does so
+    // for a level that was detected.
     const TOKEN: Self = unsafe { Self::assume_supported() };
     const LEVEL: Level = Level::Avx512;
     type Shading = Twice<Twice<One<Self>>>;
@@ -134,7 +135,8 @@ fn permute_half(values: i32x8<Avx2>, index: &[i32; 8]) -> i32x8<Avx2> {
 }
 
 impl Isa for Avx2 {
-    // SAFETY: only `dispatch!` names this type, and only for a level that was detected.
+    // SAFETY: users cannot name lanes of this type. In the crate only `dispatch!` runs code with them, and it does so
+    // for a level that was detected.
     const TOKEN: Self = unsafe { Self::assume_supported() };
     const LEVEL: Level = Level::Avx2;
     type Shading = Twice<One<Self>>;

@@ -83,18 +83,28 @@ impl<L: Lanes> Shape<L> {
     pub fn first(Levels { scales, strip_skips, .. }: &Levels) -> Self {
         Self([I32::splat(scales[0].0[0]), I32::splat(scales[1].0[0]), I32::splat(strip_skips.0[0]), I32::splat(0)])
     }
+
+    /// The column and the row, as [`position`] gives them.
+    #[inline(always)]
+    pub fn positions(&self, at: Vec2x<L>, sampler: &Sampler, nearest: Option<Mask<L>>) -> [I32<L>; 2] {
+        let [width, height, ..] = self.0;
+        [
+            position(at.x, F32::from_bits(width), sampler.wrap[0], nearest),
+            position(at.y, F32::from_bits(height), sampler.wrap[1], nearest),
+        ]
+    }
 }
 
 /// The footprint of wrapped coordinates on a whole level.
 #[inline(always)]
 pub(super) fn footprint<L: Lanes>(
-    Shape([width, height, skip, start]): Shape<L>,
+    shape: Shape<L>,
     at: Vec2x<L>,
     sampler: &Sampler,
     nearest: Option<Mask<L>>,
 ) -> Footprint<L> {
-    let x = position(at.x, F32::from_bits(width), sampler.wrap[0], nearest);
-    let y = position(at.y, F32::from_bits(height), sampler.wrap[1], nearest);
+    let [x, y] = shape.positions(at, sampler, nearest);
+    let Shape([.., skip, start]) = shape;
     let (column, row) = (x >> FRACTION_BITS, y >> FRACTION_BITS);
     // A division by a multiplication, exact for 16 bits.
     let strip = (column * ((1 << 17) / STRIP_STEP as i32 + 1)) >> 17;

@@ -5,30 +5,13 @@ use image::{Rgba32FImage, RgbaImage};
 
 use super::address::squared_side_at;
 use super::filter::{self, Footprints, Work};
-use super::levels::{Levels, TextureError};
-use super::{Sampler, Uv, linear_from_srgb8};
+use super::levels::{Levels, PATCH_COLUMNS, Texel};
+use super::source::{Channel, Encoding, Source};
+use super::{Sampler, TextureError, Uv};
 use crate::simd::{F32, InstructionSet, Lanes, Vec2x, Vec3x, Vec4x, Widen, parts, parts_mut};
 
-/// Eight-bit pictures are stored as linear values up to this. Fifteen bits tell the darkest sRGB levels apart,
-/// and differences of them fit a signed 16-bit lane.
-pub(super) const FIXED_ONE: f32 = 255.0 * 128.0;
-
-/// What the colour bytes of an 8-bit picture mean. Alpha is always linear.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Encoding {
-    /// sRGB, as photographs and painted colours are.
-    Srgb,
-    /// Plain fractions of 255, as normal and roughness maps are.
-    Linear,
-}
-
-/// One channel of an 8-bit picture.
-#[derive(Clone, Copy)]
-pub(crate) struct Channel<'a> {
-    pub image: &'a RgbaImage,
-    pub channel: usize,
-    pub encoding: Encoding,
-}
+/// Levels are filled down narrow bands, in which the CPU does not foresee the next row.
+const ROWS_AHEAD: usize = 4;
 
 /// A picture of any size with its mip chain, ready to sample.
 ///
@@ -43,47 +26,55 @@ pub(crate) struct Channel<'a> {
 pub struct Texture {
     pub(super) levels: Levels,
     pub(super) is_float: bool,
+    /// The pictures that stand in for the first level, if that is not stored.
+    pub(super) unstored: Option<[Channel; 4]>,
 }
 
 impl Texture {
     /// A texture from rows of RGBA bytes, top row first, such as a framebuffer's.
     pub fn from_rgba8(width: u32, height: u32, bytes: &[u8], encoding: Encoding) -> Result<Self, TextureError> {
-        Self::from_bytes(
-            [width, height],
-            [0, 1, 2, 3].map(|channel| (bytes, channel, if channel < 3 { encoding } else { Encoding::Linear })),
-        )
+        let levels = Levels::new::<[u16; 4]>(width, height, 0..usize::MAX)?;
+        levels.check_length(0, 4, bytes.len())?;
+        Ok(Self::from_source(levels, &Source::from_rgba([width, height], bytes, encoding)))
     }
 
     /// A texture whose channels come from pictures of one size.
-    pub(crate) fn from_channels(channels: [Channel; 4]) -> Result<Self, TextureError> {
-        let size = channels[0].image.dimensions().into();
-        Self::from_bytes(size, channels.map(|Channel { image, channel, encoding }| (&**image, channel, encoding)))
+    pub(crate) fn from_channels(channels: &[Channel; 4]) -> Result<Self, TextureError> {
+        let source = Source::from_channels(channels);
+        Ok(Self::from_source(Levels::new::<[u16; 4]>(source.size[0], source.size[1], 0..usize::MAX)?, &source))
     }
 
-    /// Each channel is one of the four in some rows of RGBA bytes.
-    fn from_bytes([width, height]: [u32; 2], channels: [(&[u8], usize, Encoding); 4]) -> Result<Self, TextureError> {
-        let mut levels = Levels::new::<[u16; 4]>(width, height, usize::MAX)?;
-        channels.iter().try_for_each(|(bytes, ..)| levels.check_length(0, 4, bytes.len()))?;
-        let tables = channels.map(|(.., encoding)| match encoding {
-            Encoding::Srgb => linear_from_srgb8().map(|linear| (linear * FIXED_ONE + 0.5) as u16),
-            Encoding::Linear => std::array::from_fn(|byte| (byte as u16) << 7),
+    fn from_source(mut levels: Levels, source: &Source) -> Self {
+        levels.fill(0, |y, columns, out| {
+            source.prefetch(columns.start, y + ROWS_AHEAD, out.len());
+            source.decode(columns.start, y, out);
         });
-        levels.fill(0, |y, columns, out: &mut [[u16; 4]]| {
-            let first = y * width as usize + columns.start;
-            let lines =
-                channels.map(|(bytes, channel, _)| (&bytes.as_chunks::<4>().0[first..][..out.len()], channel % 4));
-            for (x, texel) in out.iter_mut().enumerate() {
-                *texel = std::array::from_fn(|i| tables[i][usize::from(lines[i].0[x][lines[i].1])]);
+        levels.shrink::<[u16; 4]>(1);
+        Self { levels, is_float: false, unstored: None }
+    }
+
+    /// A texture with the same colours in a quarter of the memory and time, for pictures whose sides are even. It reads
+    /// its first level from the pictures themselves, which is slow.
+    pub(crate) fn without_first_level(channels: [Channel; 4]) -> Result<Self, TextureError> {
+        let source = Source::from_channels(&channels);
+        let mut levels = Levels::new::<[u16; 4]>(source.size[0], source.size[1], 1..usize::MAX)?;
+        levels.fill(1, |y, columns, out: &mut [[u16; 4]]| {
+            let mut rows = [[[0; 4]; 2 * (PATCH_COLUMNS + 1)]; 2];
+            for (y, row) in (2 * y..).zip(&mut rows) {
+                source.prefetch(2 * columns.start, y + ROWS_AHEAD, 2 * out.len());
+                source.decode(2 * columns.start, y, &mut row[..2 * out.len()]);
             }
+            let squares = rows[0].as_chunks().0.iter().zip(rows[1].as_chunks().0);
+            out.iter_mut().zip(squares).for_each(|(texel, (&[a, b], &[c, d]))| *texel = Texel::mean([a, b, c, d]));
         });
-        levels.shrink::<[u16; 4]>();
-        Ok(Self { levels, is_float: false })
+        levels.shrink::<[u16; 4]>(2);
+        Ok(Self { levels, is_float: false, unstored: Some(channels) })
     }
 
     /// A texture from rows of linear RGBA floats, top row first.
     pub fn from_floats(width: u32, height: u32, values: &[f32]) -> Result<Self, TextureError> {
         let mut texture = Self::from_float_levels(width, height, &[values], usize::MAX)?;
-        texture.levels.shrink::<[f32; 4]>();
+        texture.levels.shrink::<[f32; 4]>(1);
         Ok(texture)
     }
 
@@ -94,11 +85,11 @@ impl Texture {
     }
 
     fn from_float_levels(width: u32, height: u32, given: &[&[f32]], most: usize) -> Result<Self, TextureError> {
-        let mut levels = Levels::new::<[f32; 4]>(width, height, most)?;
+        let mut levels = Levels::new::<[f32; 4]>(width, height, 0..most)?;
         for (level, values) in given.iter().enumerate().take(levels.count) {
             levels.copy::<[f32; 4]>(level, values)?;
         }
-        Ok(Self { levels, is_float: true })
+        Ok(Self { levels, is_float: true, unstored: None })
     }
 
     /// A texture from an 8-bit picture.
@@ -188,7 +179,7 @@ impl Texture {
         if sampler.anisotropy > 1 {
             filter::anisotropic(set, self, sampler, work, stretch);
         } else {
-            footprints.fetch(set, self, work);
+            footprints.fetch(set, self, sampler, work);
         }
     }
 }

@@ -3,8 +3,8 @@
 use bytemuck::Zeroable;
 
 use super::address::{self, ONE, Shape};
-use super::levels::{Levels, STRIP_ROW, TextureError};
-use super::{Filter, Sampler};
+use super::levels::{Levels, STRIP_ROW};
+use super::{Filter, Sampler, TextureError};
 use crate::simd::{Block, F32, Gather, InstructionSet, Lanes, Row, Vec2x, Widen, dispatch, parts_mut};
 
 /// One float for each texel, with no mip chain. It is filtered by the sampler's `magnify`.
@@ -19,7 +19,7 @@ type Work = [Row; 3];
 impl DepthTexture {
     /// A texture from rows of depths, top row first, such as a framebuffer's.
     pub fn new(width: u32, height: u32, depths: &[f32]) -> Result<Self, TextureError> {
-        let mut levels = Levels::new::<f32>(width, height, 1)?;
+        let mut levels = Levels::new::<f32>(width, height, 0..1)?;
         levels.copy::<f32>(0, depths)?;
         Ok(Self { levels })
     }

@@ -9,10 +9,12 @@ use glam::Vec4;
 
 use super::Sampler;
 use super::address::{self, FRACTION, FRACTION_BITS, ONE, Shape};
-use super::color::{FIXED_ONE, Texture, read_work};
+use super::color::{Texture, read_work};
 use super::levels::{Levels, STRIP_ROW};
+use super::source::{FIXED_ONE, Source};
 use crate::simd::{
-    Block, F32, GatherList, I32, IndexList, InstructionSet, Lanes, Ops, Row, Vec2x, Vec4x, dispatch, parts, parts_mut,
+    Block, F32, GatherList, I32, IndexList, InstructionSet, Lanes, Row, Vec2x, Vec4x, bits_of, dispatch, parts,
+    parts_mut,
 };
 
 /// One block's values, changed in place. In go `u`, `v` and the square of a pixel's longer side in texels. Out come
@@ -20,55 +22,61 @@ use crate::simd::{
 pub(crate) type Work = [Row; 4];
 
 /// Up to 16 blocks, each with a footprint in up to two levels.
-const MOST_FOOTPRINTS: usize = 32;
+const MAX_FOOTPRINTS: usize = 32;
 /// A larger texture does not stay in cache, so its texels are asked for as soon as their places are known.
 const CACHED_WORDS: usize = 1 << 18;
-/// The blocks in the widest shading value.
-const WIDEST: usize = 4;
 
 /// Where some blocks' texels lie and how they are mixed: the footprints in each block's first level, then, if any lane
 /// lies between levels, those in its second.
 #[derive(Default)]
 pub(crate) struct Footprints {
-    places: IndexList<MOST_FOOTPRINTS>,
+    places: IndexList<MAX_FOOTPRINTS>,
     /// The weights of the right column and of the lower row.
-    weights: ArrayVec<[Row; 2], MOST_FOOTPRINTS>,
+    weights: ArrayVec<[Row; 2], MAX_FOOTPRINTS>,
 }
 
 /// Both steps at once, for any number of blocks up to 16.
 pub(super) fn isotropic(set: InstructionSet, texture: &Texture, sampler: &Sampler, work: &mut [Work]) {
-    if work.len().is_multiple_of(set.shading_blocks()) {
-        let mut footprints = Footprints::default();
-        footprints.locate(set, texture, sampler, work);
-        footprints.fetch(set, texture, work);
-    } else {
-        let mut padded = [work[0]; WIDEST];
-        padded[..work.len()].copy_from_slice(work);
-        isotropic(set, texture, sampler, &mut padded[..set.shading_blocks()]);
-        work.copy_from_slice(&padded[..work.len()]);
-    }
+    let mut footprints = Footprints::default();
+    footprints.locate(set, texture, sampler, work);
+    footprints.fetch(set, texture, sampler, work);
 }
 
 impl Footprints {
-    /// Finds the texels of requests that fill whole shading values.
+    /// Finds the texels of requests that fill whole shading values, or one block.
     pub(super) fn locate(&mut self, set: InstructionSet, texture: &Texture, sampler: &Sampler, work: &mut [Work]) {
         let levels = &texture.levels;
-        if texture.is_float {
-            dispatch!(set, B => self.locate_levels::<<B as Block>::Lean, Float>(levels, sampler, work));
-        } else if *sampler == Sampler::TRILINEAR {
+        match (texture.is_float, work.len()) {
+            (true, 1) => dispatch!(set, B => self.locate_levels::<B, Float>(levels, sampler, work)),
+            (true, _) => dispatch!(set, B => self.locate_levels::<<B as Block>::Lean, Float>(levels, sampler, work)),
+            (false, 1) => dispatch!(set, B => self.locate_levels::<B, Fixed>(levels, sampler, work)),
             // The usual case gets its own copy, with the sampler's choices folded away.
-            dispatch!(set, B => self.locate_levels::<<B as Block>::Lean, Fixed>(levels, &Sampler::TRILINEAR, work));
-        } else {
-            dispatch!(set, B => self.locate_levels::<<B as Block>::Lean, Fixed>(levels, sampler, work));
+            (false, _) if *sampler == Sampler::TRILINEAR => {
+                dispatch!(set, B => self.locate_levels::<<B as Block>::Lean, Fixed>(levels, &Sampler::TRILINEAR, work));
+            }
+            (false, _) => dispatch!(set, B => self.locate_levels::<<B as Block>::Lean, Fixed>(levels, sampler, work)),
         }
     }
 
     /// Turns the same requests into colours.
-    pub(super) fn fetch(&self, set: InstructionSet, texture: &Texture, work: &mut [Work]) {
-        if texture.is_float {
-            dispatch!(set, B => self.mix::<B, Float>(texture.levels.words(), work));
-        } else {
-            dispatch!(set, B => self.mix::<B, Fixed>(texture.levels.words(), work));
+    pub(super) fn fetch(&self, set: InstructionSet, texture: &Texture, sampler: &Sampler, work: &mut [Work]) {
+        let words = texture.levels.words();
+        if let Some(channels) = &texture.unstored {
+            let source = Source::from_channels(channels);
+            return dispatch!(set, B => {
+                let mut colors = ArrayVec::new();
+                self.read::<B, Fixed>(words, &mut colors);
+                for ((color, weights), work) in colors.iter_mut().zip(&self.weights).zip(&*work) {
+                    read_first_level::<B>(&texture.levels, &source, sampler, work, weights, color);
+                }
+                mix_levels::<B, Fixed>(&colors, work);
+            });
+        }
+        match (texture.is_float, work.len()) {
+            (true, 1) => dispatch!(set, B => self.mix::<B, B, Float>(words, work)),
+            (true, _) => dispatch!(set, B => self.mix::<B, <B as Block>::Lean, Float>(words, work)),
+            (false, 1) => dispatch!(set, B => self.mix::<B, B, Fixed>(words, work)),
+            (false, _) => dispatch!(set, B => self.mix::<B, <B as Block>::Lean, Fixed>(words, work)),
         }
     }
 
@@ -137,27 +145,72 @@ impl Footprints {
     }
 
     #[inline(always)]
-    fn mix<B: Block, T: Texels>(&self, words: &[u32], work: &mut [Work]) {
-        let (texels, blocks) = (self.places.within(words, T::FOOTPRINT_WORDS), work.len());
+    fn mix<B: Block, L: Lanes, T: Texels>(&self, words: &[u32], work: &mut [Work]) {
         // Two short loops overlap their iterations better than one long one.
-        let mut colors = ArrayVec::<T::Rows, MOST_FOOTPRINTS>::new();
+        let mut colors = ArrayVec::new();
+        self.read::<B, T>(words, &mut colors);
+        mix_levels::<L, T>(&colors, work);
+    }
+
+    /// Lists each footprint's colour.
+    #[inline(always)]
+    fn read<B: Block, T: Texels>(&self, words: &[u32], colors: &mut ArrayVec<T::Rows, MAX_FOOTPRINTS>) {
+        let texels = self.places.within(words, T::FOOTPRINT_WORDS);
         for (index, weights) in self.weights.iter().enumerate() {
             colors.push(T::to_rows(T::bilinear::<B>(&texels, index, weights)));
         }
-        let two_levels = colors.len() > blocks;
-        for (value, work) in work.chunks_exact_mut(B::Lean::BLOCKS).enumerate() {
-            let (block, rows) = (value * B::Lean::BLOCKS, work.as_flattened_mut());
-            let mut color = T::load::<B::Lean>(&colors[block..]);
-            if two_levels {
-                color = T::lerp(color, T::load(&colors[blocks + block..]), load(&rows[3..], 4));
-            }
-            let Vec4x { x, y, z, w } = T::to_floats(color);
-            x.store_strided(rows, 4);
-            y.store_strided(&mut rows[1..], 4);
-            z.store_strided(&mut rows[2..], 4);
-            w.store_strided(&mut rows[3..], 4);
-        }
     }
+}
+
+/// Answers each request from its footprints' colours.
+#[inline(always)]
+fn mix_levels<L: Lanes, T: Texels>(colors: &[T::Rows], work: &mut [Work]) {
+    let blocks = work.len();
+    for (value, work) in work.chunks_exact_mut(L::BLOCKS).enumerate() {
+        let (block, rows) = (value * L::BLOCKS, work.as_flattened_mut());
+        let mut color = T::load::<L>(&colors[block..]);
+        if colors.len() > blocks {
+            color = T::lerp(color, T::load(&colors[blocks + block..]), load(&rows[3..], 4));
+        }
+        let Vec4x { x, y, z, w } = T::to_floats(color);
+        x.store_strided(rows, 4);
+        y.store_strided(&mut rows[1..], 4);
+        z.store_strided(&mut rows[2..], 4);
+        w.store_strided(&mut rows[3..], 4);
+    }
+}
+
+/// Replaces the colours of a block's first footprints where they lie in a first level that is not stored. A second
+/// footprint there has no weight.
+#[inline(always)]
+fn read_first_level<B: Block>(
+    levels: &Levels,
+    source: &Source,
+    sampler: &Sampler,
+    work: &Work,
+    weights: &[Row; 2],
+    color: &mut [Row; 2],
+) {
+    let detail = address::level_of_detail(work[2].float::<B>());
+    let lanes = address::choose_level(detail, levels, sampler).lt(1 << FRACTION_BITS);
+    if !lanes.any() {
+        return;
+    }
+    let at = address::wrap(pair::<B>(work, 0), sampler);
+    let [x, y] = Shape::first(levels).positions(at, sampler, address::nearest_lanes(detail, sampler));
+    let (columns, rows) = ((x >> FRACTION_BITS).row(), (y >> FRACTION_BITS).row());
+    // Each lane's texels are laid out as two rows of a strip.
+    let mut strips = [[[[0; 4]; STRIP_ROW]; 2]; 16];
+    for lane in bits_of(lanes.bits()) {
+        let square = source.square([columns.0[lane] as usize, rows.0[lane] as usize]);
+        strips[lane].iter_mut().zip(square).for_each(|(row, texels)| row[..2].copy_from_slice(&texels));
+    }
+    let strips: [Row; 16] = bytemuck::cast::<[[[[u16; 4]; STRIP_ROW]; 2]; 16], _>(strips);
+    let (words, mut places) = (parts(&strips), IndexList::<1>::default());
+    places.start(words, Fixed::FOOTPRINT_WORDS);
+    places.push(Row::LANES.int::<B>() * Fixed::FOOTPRINT_WORDS as i32);
+    let read = Fixed::bilinear::<B>(&places.within(words, Fixed::FOOTPRINT_WORDS), 0, weights);
+    *color = [lanes.select(read[0], color[0].int()).row(), lanes.select(read[1], color[1].int()).row()];
 }
 
 #[inline(always)]

@@ -10,31 +10,17 @@ use bytemuck::Pod;
 use glam::Vec2;
 use rayon::prelude::*;
 
+use super::TextureError;
 use crate::simd::{Pages, Row};
 
 /// Sixteen levels, whose positions fit in 32 bits with a 15-bit fraction.
-const LONGEST_SIDE: u32 = 1 << 15;
+pub(super) const MAX_SIDE: u32 = 1 << 15;
 /// The texels from one strip to the next, and those in a strip's row.
 pub(super) const STRIP_STEP: usize = 3;
 pub(super) const STRIP_ROW: usize = STRIP_STEP + 1;
 /// Levels are made in patches of this many strips and rows, which stay in the first cache.
 const PATCH: [usize; 2] = [32, 16];
-
-/// Why a texture could not be made.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages explain the fields")]
-pub enum TextureError {
-    /// A side is zero or too long.
-    #[error("a texture cannot be {width}x{height}: each side must be from 1 to {LONGEST_SIDE}")]
-    Size { width: u32, height: u32 },
-    /// The data does not fit the size.
-    #[error("a texture of this size needs {expected} values, but {found} were given")]
-    Length { expected: usize, found: usize },
-    /// The texels do not fit in memory, or in the 16 GiB that a texture can address.
-    #[error("there is not enough memory for a {width}x{height} texture")]
-    Memory { width: u32, height: u32 },
-}
+pub(super) const PATCH_COLUMNS: usize = PATCH[0] * STRIP_STEP;
 
 /// A texel that can be averaged.
 pub(super) trait Texel: Pod + Send + Sync {
@@ -98,23 +84,25 @@ fn strips([width, height]: [usize; 2]) -> [usize; 2] {
 }
 
 impl Levels {
-    /// Zeroed levels down to 1×1, or at most `most` of them.
-    pub fn new<T: Pod>(width: u32, height: u32, most: usize) -> Result<Self, TextureError> {
-        if !(1..=LONGEST_SIDE).contains(&width) || !(1..=LONGEST_SIDE).contains(&height) {
+    /// Those of the levels down to 1×1 that lie in `stored`, zeroed. Earlier ones have a size but no texels.
+    pub fn new<T: Pod>(width: u32, height: u32, stored: Range<usize>) -> Result<Self, TextureError> {
+        if !(1..=MAX_SIDE).contains(&width) || !(1..=MAX_SIDE).contains(&height) {
             return Err(TextureError::Size { width, height });
         }
-        let count = most.min(width.max(height).ilog2() as usize + 1);
+        let count = stored.end.min(width.max(height).ilog2() as usize + 1);
         let (mut scales, mut strip_skips, mut starts, mut total) = ([[0.0; 16]; 2], Row::ZERO, Row::ZERO, 0u64);
         for (level, start) in starts.0.iter_mut().enumerate().take(count) {
             let sides = [width, height].map(|side| (side >> level).max(1));
             (scales[0][level], scales[1][level]) = ((sides[0] << 15) as f32, (sides[1] << 15) as f32);
-            let [count, texels] = strips(sides.map(|side| side as usize));
+            let [count, texels] =
+                if level < stored.start { [0, STRIP_STEP] } else { strips(sides.map(|side| side as usize)) };
             (strip_skips.0[level], *start) = ((texels - STRIP_STEP) as i32, total as i32);
             total += count as u64 * texels as u64;
         }
         // The spare bytes let two whole rows be loaded from any texel.
         let bytes = Some(total * size_of::<T>() as u64 + 128).filter(|bytes| bytes / 4 <= u32::MAX.into());
-        let texels = bytes.and_then(|bytes| Pages::zeroed(bytes.try_into().ok()?));
+        let allocate = if stored.start == 0 { Pages::zeroed } else { Pages::zeroed_for_light_use };
+        let texels = bytes.and_then(|bytes| allocate(bytes.try_into().ok()?));
         let texels = texels.ok_or(TextureError::Memory { width, height })?;
         Ok(Self {
             texels,
@@ -159,9 +147,9 @@ impl Levels {
         Ok(())
     }
 
-    /// Makes every level after the first, each texel the mean of the area that it covers.
-    pub fn shrink<T: Texel>(&mut self) {
-        for level in 1..self.count {
+    /// Makes every level from `first` on, each texel the mean of the area that it covers in the one before.
+    pub fn shrink<T: Texel>(&mut self, first: usize) {
+        for level in first..self.count {
             let ([width, height], sides) = (self.sides(level - 1), self.sides(level));
             let (start, larger_start, [_, strip]) = (self.start(level), self.start(level - 1), strips([width, height]));
             let (larger, smaller) = bytemuck::cast_slice_mut::<u8, T>(&mut self.texels).split_at_mut(start);
@@ -212,13 +200,12 @@ fn fill_strips<T: Pod + Send>(
     [width, height]: [usize; 2],
     make: impl Fn(usize, Range<usize>, &mut [T]) + Sync,
 ) {
-    const COLUMNS: usize = PATCH[0] * STRIP_STEP;
     let [count, strip] = strips([width, height]);
     let bands = texels[..count * strip].par_chunks_mut(PATCH[0] * strip).with_min_len(256 / height + 1);
     bands.enumerate().for_each(|(band, texels)| {
         // Columns and rows are counted from the border here, so texel 0 is in column 1.
-        let (first, mut patch) = (band * COLUMNS, [[T::zeroed(); COLUMNS + 1]; PATCH[1]]);
-        let inner = first.max(1)..(first + COLUMNS).min(width) + 1;
+        let (first, mut patch) = (band * PATCH_COLUMNS, [[T::zeroed(); PATCH_COLUMNS + 1]; PATCH[1]]);
+        let inner = first.max(1)..(first + PATCH_COLUMNS).min(width) + 1;
         for top in (0..height + 2).step_by(PATCH[1]) {
             let patch = &mut patch[..PATCH[1].min(height + 2 - top)];
             for (y, row) in (top..).zip(&mut *patch) {

@@ -6,18 +6,19 @@
 mod address;
 mod color;
 mod depth;
+mod error;
 mod filter;
 mod levels;
 mod sampler;
-mod srgb;
+mod source;
 mod uv;
 
-pub(crate) use color::{Channel, read_work};
-pub use color::{Encoding, Texture};
+pub use color::Texture;
+pub(crate) use color::read_work;
 pub use depth::DepthTexture;
+pub use error::TextureError;
 pub(crate) use filter::{Footprints, Work};
-pub use levels::TextureError;
 pub use sampler::{Filter, Sampler, Wrap};
-pub(crate) use srgb::encode_srgb8;
-pub use srgb::{linear_from_srgb, linear_from_srgb8, srgb_from_linear};
+pub(crate) use source::Channel;
+pub use source::Encoding;
 pub use uv::Uv;

@@ -12,6 +12,7 @@ pub enum Filter {
 
 /// What lies outside the coordinates 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// The texture again.
     #[default]

@@ -153,6 +153,18 @@ impl Camera {
         DMat4::from_translation(self.eye) * DMat4::from_mat3(self.axes)
     }
 
+    /// OpenCV's world-to-camera matrix, as [`from_opencv`](Self::from_opencv) takes it.
+    pub fn opencv_from_world(&self) -> DMat4 {
+        DMat4::from_scale(DVec3::new(1.0, -1.0, -1.0)) * self.view_from_world()
+    }
+
+    /// OpenCV's `fx`, `fy`, `cx` and `cy` for a picture of this many pixels, unless the view is orthographic.
+    pub fn intrinsics(&self, width: u32, height: u32) -> Option<[f64; 4]> {
+        let [left, right, bottom, top] = self.projection.sides(width.into(), height.into());
+        let (fx, fy) = (f64::from(width) / (right - left), f64::from(height) / (top - bottom));
+        (!self.projection.is_orthographic()).then_some([fx, fy, -left * fx - 0.5, top * fy - 0.5])
+    }
+
     /// The projection matrix for a picture of this many pixels.
     pub fn clip_from_view(&self, width: u32, height: u32) -> DMat4 {
         let matrix = if self.projection.is_orthographic() { parallel_matrix } else { pinhole_matrix };
@@ -183,7 +195,7 @@ impl Camera {
     }
 
     /// How far ahead of the eye a point lies, along the axis of view.
-    pub fn distance_to(&self, point: DVec3) -> f64 {
+    pub fn distance_ahead(&self, point: DVec3) -> f64 {
         (point - self.eye).dot(self.forward())
     }
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::{DMat4, DQuat, DVec3};
 
 use super::error::positive;
-use super::{Camera, TransformError};
+use super::{Animatable, Camera, TransformError};
 
 /// Scales, then rotates, then moves. The matrix is rebuilt only after a change.
 ///
@@ -19,9 +19,9 @@ pub struct Transform {
 }
 
 impl Transform {
-    /// A transform from its three parts.
+    /// A transform from its three parts. The rotation may have any length.
     pub fn new(position: DVec3, rotation: DQuat, scale: DVec3) -> Self {
-        Self { position, rotation, scale, matrix: OnceLock::new() }
+        Self { position, rotation: rotation.normalized(), scale, matrix: OnceLock::new() }
     }
 
     /// Where the local origin lands.
@@ -92,7 +92,7 @@ impl Transform {
     /// Under perspective it slides along the ray to the eye and is scaled by the ratio of the distances, both of
     /// which must be positive. The camera must be given in the parent's space.
     pub fn slide_to_distance(&mut self, camera: &Camera, distance: f64) -> Result<&mut Self, TransformError> {
-        let present = camera.distance_to(self.position);
+        let present = camera.distance_ahead(self.position);
         if camera.projection().is_orthographic() {
             return Ok(self.translate(camera.forward() * (distance - present)));
         }

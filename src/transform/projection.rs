@@ -15,6 +15,7 @@ use super::error::{finite, positive};
 /// A perspective or orthographic view fixes the height that is seen. The width follows the frame's shape,
 /// so circles stay round in wide and tall frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Projection {
     /// A pinhole whose axis meets the middle of the picture.
     Perspective {

@@ -13,8 +13,8 @@ pub enum Space {
     World,
     /// The eye at the origin, looking down -Z with Y up.
     View,
-    /// After division by w: x and y from -1 to 1 with y up, and depth from 1 (near) to 0 (far).
-    Clip,
+    /// Clip space after division by w: x and y from -1 to 1 with y up, and depth from 1 (near) to 0 (far).
+    Ndc,
     /// Pixels from the frame's top left corner, and the same depth.
     Screen,
 }

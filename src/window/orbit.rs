@@ -99,7 +99,7 @@ impl OrbitControls {
     }
 
     fn point_under(&self, pixel: DVec2, viewport: Viewport) -> DVec3 {
-        let distance = self.camera.distance_to(self.pivot);
+        let distance = self.camera.distance_ahead(self.pivot);
         // A pivot behind a pinhole would reverse every motion.
         let distance = if self.camera.projection().is_orthographic() { distance } else { distance.abs() };
         self.camera.point_at(pixel, distance, viewport)

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::WindowError;
 use super::display::check_size;
-use crate::formats::write::flatten;
+use crate::color::flatten;
 
 /// The pixels in one parallel task.
 const TASK: usize = 1 << 15;

@@ -21,6 +21,11 @@ const STEPS: &str =
 /// Shows `STEPS` unlit on the first two of three pixels.
 const THREE_PIXELS: &str = "-s 3x1 --ortho=1 --eye=1.5,0.5,4 --target=1.5,0.5,0 --shading unlit";
 
+/// The command, run through cargo's emulator if there is one.
+fn program() -> std::process::Command {
+    assert_cmd::cargo::CommandCargoExt::cargo_bin("rastrum").unwrap()
+}
+
 /// A folder of its own that holds `steps.obj`.
 struct Folder(tempfile::TempDir);
 
@@ -75,7 +80,7 @@ impl Folder {
     }
 
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rastrum"));
+        let mut command = Command::from_std(program());
         command.current_dir(self.0.path()).args(line.split_whitespace());
         command
     }

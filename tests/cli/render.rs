@@ -102,3 +102,12 @@ fn an_output_never_replaces_an_input() {
     folder.succeeds("render user.obj -s 8");
     folder.succeeds("render user.obj -s 8");
 }
+
+#[test]
+fn a_closed_pipe_is_one_line() {
+    let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let ran = crate::program().arg("render").arg(folder.path("steps.obj")).arg("-o-").stdout(writer).output().unwrap();
+    let line = "error: cannot write to standard output: the program reading it closed the pipe\n";
+    assert_eq!((ran.status.code(), &ran.stderr[..]), (Some(2), line.as_bytes()));
+}

@@ -1,5 +1,5 @@
 use rastrum::glam::{dvec2, dvec3, vec2, vec3};
-use rastrum::immediate::{Arrays, ImmediateError, Light, MOST_CONCAVE_CORNERS, TooManyCorners};
+use rastrum::immediate::{Arrays, DirectionalLight, ImmediateError, MAX_CONCAVE_CORNERS, TooManyCorners};
 use rastrum::prelude::*;
 use rastrum::transform::{MatrixMode, TransformError, pixel_projection};
 
@@ -128,7 +128,7 @@ fn light_follows_normals_through_stretches_and_mirrors() {
         (DVec3::ONE, DVec3::ZERO, 0.2),
     ] {
         let (mut gl, mut frame) = (in_pixels(1, 1), float_frame(1, 1));
-        gl.light = Some(Light { toward, ambient: 0.2 });
+        gl.light = Some(DirectionalLight { toward, ambient: 0.2 });
         gl.scale(scale);
         square(gl.color([1.0, 0.5, 0.0, 0.75]).normal([6.0, 0.0, 4.0])).unwrap();
         gl.render(&mut frame, BLACK).unwrap();
@@ -147,7 +147,7 @@ fn a_meshs_arrays_are_indexed_tinted_lit_and_textured() {
         ..Arrays::new(Topology::Points, &[Vec3::ZERO, Vec3::X, const { vec3(2.0, 0.0, 0.0) }])
     };
     let mut gl = in_pixels(3, 1);
-    (gl.texture, gl.light) = (Some(&texture), Some(Light { toward: DVec3::Z, ambient: 0.25 }));
+    (gl.texture, gl.light) = (Some(&texture), Some(DirectionalLight { toward: DVec3::Z, ambient: 0.25 }));
     gl.translate(DVec3::splat(0.5));
     gl.color([0.5, 0.5, 0.5, 1.0]).mesh(arrays).unwrap().render(&mut frame, BLUE).unwrap();
     assert_pixel(&frame, 0, 0, [0.5, 0.0, 0.0, 1.0]);
@@ -193,7 +193,7 @@ fn a_bad_shape_is_refused_and_leaves_no_trace() {
     let range = PipelineError::IndexOutOfRange { index: 2, len: 2 };
     assert_eq!(gl.mesh(Arrays { indices: Some(&[2, 0]), ..points }).err(), Some(range.into()));
 
-    let count = MOST_CONCAVE_CORNERS + 1;
+    let count = MAX_CONCAVE_CORNERS + 1;
     let saw = (0..count).map(|corner| dvec2(corner as f64, (corner % 2) as f64).extend(0.0));
     assert_eq!(gl.shape(Topology::Polygon, saw).err(), Some(TooManyCorners(count).into()));
 

@@ -1,6 +1,6 @@
 //! Materials, their extensions and their maps.
 
-use rastrum::formats::{LoadOptions, Maps, NoFiles, load_bytes};
+use rastrum::formats::{LoadOptions, NoFiles, WantedMaps, load_bytes};
 use rastrum::glam::{Vec2, Vec3, Vec4};
 use rastrum::image::ImageFormat;
 use rastrum::scene::{AlphaMode, Map, Material, Scene};
@@ -78,7 +78,7 @@ fn every_factor_and_map_is_read_and_one_picture_is_decoded_once() {
 
 #[test]
 fn only_the_wanted_maps_and_tangents_are_made() {
-    for (maps, count, tangents) in [(Maps::None, 0, 0), (Maps::BaseColor, 1, 0), (Maps::All, 13, 3)] {
+    for (maps, count, tangents) in [(WantedMaps::None, 0, 0), (WantedMaps::BaseColor, 1, 0), (WantedMaps::All, 13, 3)] {
         let options = LoadOptions { maps, ..LoadOptions::default() };
         let scene = load_bytes(&elaborate().glb(), "a.glb", &NoFiles, &options).unwrap().scene;
         assert_eq!((scene.materials[0].maps().count(), scene.images.len()), (count, count.min(1)));

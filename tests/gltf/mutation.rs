@@ -1,5 +1,6 @@
 //! Damaged copies of good files either load as valid scenes or are refused, and no code of ours panics.
 
+use rastrum::scene::Moment;
 use serde_json::{Value, json};
 
 use crate::fixture::*;
@@ -30,7 +31,9 @@ fn survives(bytes: &[u8]) -> bool {
         Ok(loaded) => {
             let scene = loaded.scene;
             scene.validate().unwrap();
-            for moment in (0..scene.animations.len()).map(|animation| Some((animation, 0.5))).chain([None]) {
+            for moment in
+                (0..scene.animations.len()).map(|animation| Some(Moment { animation, seconds: 0.5 })).chain([None])
+            {
                 scene.pose(moment).bounds(&scene);
             }
             true

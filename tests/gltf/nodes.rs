@@ -79,7 +79,7 @@ fn cameras_and_lights_are_placed_without_their_scale() {
         .scene();
     assert_eq!(scene.cameras[0].lens, Lens::Perspective { fov_y_radians: 0.5, aspect: None, near: 0.25, far: None });
     assert_eq!(scene.cameras[1].lens, Lens::Orthographic { width: 4.0, height: 2.0, near: 0.0, far: 9.0 });
-    assert_eq!(scene.cameras[1].name, "rig");
+    assert_eq!(rastrum::job::summary::Summary::new(&scene).cameras[1].name, "rig");
     assert_eq!(scene.lights[0].kind, LightKind::Spot { inner_radians: 0.0, outer_radians: 0.5 });
 
     let pose = scene.pose(None);

@@ -34,7 +34,7 @@ fn a_jpeg_decodes_to_the_same_bits_everywhere() {
     ];
     let drawn = RgbImage::from_fn(75, 37, |x, y| Rgb([x * 3, y * 6, (x / 8 + y / 8) % 2 * 255].map(|c| c as u8)));
     for (jpeg, mean_loss, hash) in cases {
-        let Loaded { scene, warnings } = painted_with(jpeg);
+        let Loaded { scene, warnings, .. } = painted_with(jpeg);
         assert_eq!((warnings, scene.images[0].dimensions()), (vec![], drawn.dimensions()));
         let levels = || scene.images[0].pixels().flat_map(|texel| &texel.0[..3]);
         let loss: u32 = levels().zip(drawn.iter()).map(|(a, &b)| u32::from(a.abs_diff(b))).sum();

@@ -14,10 +14,11 @@ mod support {
 use std::f32::consts::TAU;
 use std::sync::{Arc, LazyLock};
 
+use rastrum::color::srgb_from_linear;
 use rastrum::image::{Rgba, RgbaImage};
 use rastrum::pipeline::{BlendOperation, DepthBias, State};
 use rastrum::prelude::*;
-use rastrum::texture::{Filter, Wrap, srgb_from_linear};
+use rastrum::texture::{Filter, Wrap};
 
 use crate::peer::Peer;
 use crate::support::object::{Object, Paint};

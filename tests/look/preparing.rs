@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use rastrum::glam::Affine2;
+use rastrum::image::RgbaImage;
 use rastrum::prelude::*;
 use rastrum::render::{Edges, Lighting, Look, PreparedScene, RenderError, Shading};
 use rastrum::scene::{Map, Material, MorphTarget, Primitive, Scene, shapes};
+use rastrum::texture::Wrap;
 use rayon::prelude::*;
 
 use crate::support::*;
@@ -25,17 +28,15 @@ fn triangles_without_normals_are_shaded_flat_in_every_pose() {
 
 #[test]
 fn a_foreign_pose_is_refused() {
-    let mut prepared = PreparedScene::new(wall(Material::default()), 1).unwrap();
+    let prepared = PreparedScene::new(wall(Material::default()), 1).unwrap();
     let mut two_walls = wall(Material::default());
     add_wall(&mut two_walls, Material::default(), 1.0);
     let mut reshaped = prepared.scene().pose(None);
     reshaped.placements[0].deformed = Some(Arc::new(shapes::cube(1.0).into()));
     for pose in [two_walls.pose(None), sunlit(wall(Material::default()), DVec3::Z).pose(None), reshaped] {
-        assert!(matches!(prepared.set_pose(&pose), Err(RenderError::ForeignPose)));
+        assert!(matches!(prepared.with_pose(&pose), Err(RenderError::ForeignPose)));
     }
-    let mut frame = Framebuffer::new(1, 1).unwrap();
-    prepared.draw(&front(), &Look::default(), &mut frame).unwrap();
-    assert_eq!(frame.rgba8()[3], 255);
+    assert!(matches!(prepared.with_nodes_moved(vec![(1, DMat4::IDENTITY)]), Err(RenderError::ForeignPose)));
 }
 
 #[test]
@@ -70,8 +71,7 @@ fn any_three_uv_sets_are_drawn_and_a_fourth_is_named() {
 #[test]
 fn many_threads_can_draw_a_scene_for_the_first_time_at_once() {
     let mut scene = Scene::default();
-    let emissive_map =
-        Some(Map::new(scene.add_image(rastrum::image::RgbaImage::from_pixel(512, 512, [90, 0, 0, 255].into()))));
+    let emissive_map = Some(Map::new(scene.add_image(RgbaImage::from_pixel(512, 512, [90, 0, 0, 255].into()))));
     add(
         &mut scene,
         shapes::torus(0.6, 0.3, 192, 96),
@@ -87,4 +87,34 @@ fn many_threads_can_draw_a_scene_for_the_first_time_at_once() {
     let [alone, shared] = [(); 2].map(|()| PreparedScene::new(scene.clone(), 1).unwrap());
     let (wanted, pool) = (draw(&alone), rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap());
     assert!(pool.install(|| (0..8).into_par_iter().all(|_| draw(&shared) == wanted)));
+}
+
+/// For a few small frames, a large texture's first level is read from its pictures. After more, it is stored.
+#[test]
+fn the_expected_frames_change_no_bit_of_a_texture() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut noise = || Arc::new(RgbaImage::from_fn(200, 98, |_, _| random.u32(..).to_le_bytes().into()));
+    let images = vec![noise(), noise()];
+    let anisotropic = Sampler { anisotropy: 4, ..Sampler::TRILINEAR };
+    for sampler in [Sampler::TRILINEAR, Sampler::NEAREST, Sampler::BILINEAR.wrapping(Wrap::Mirror), anisotropic] {
+        // From far larger than a texel to far smaller, around a corner where the texture wraps.
+        for scale in [0.01, 0.15, 0.4, 3.0] {
+            let uv_transform =
+                Affine2::from_scale_angle_translation(Vec2::splat(scale), 0.3, Vec2::splat(-scale / 2.0));
+            let [base_color_map, occlusion_map] =
+                [0, 1].map(|image| Some(Map { sampler, uv_transform, ..Map::new(image) }));
+            let scene = Arc::new(Scene {
+                images: images.clone(),
+                ..wall(Material { base_color_map, occlusion_map, ..Material::default() })
+            });
+            let draw = |prepared: &PreparedScene| {
+                let mut frame = Framebuffer::empty(30, 30).unwrap().attach(Format::Float).unwrap();
+                prepared.draw(&flat_camera(DVec3::new(1.0, 2.0, 3.0), 3.0), &Look::default(), &mut frame).unwrap();
+                frame.to_float_image().unwrap()
+            };
+            let [once, often] = [1, usize::MAX].map(|frames| PreparedScene::new(scene.clone(), frames).unwrap());
+            let wanted = draw(&often);
+            assert!((0..13).all(|_| draw(&once) == wanted), "{sampler:?} at {scale}");
+        }
+    }
 }

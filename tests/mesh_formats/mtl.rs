@@ -154,7 +154,7 @@ fn a_comment_needs_no_space_after_its_mark() {
 #[test]
 fn a_library_that_was_renamed_with_its_model_is_found() {
     let model = format!("mtllib old.mtl\nusemtl a\n{FACE}");
-    let Loaded { scene, warnings } = try_load("x/new.obj", model, &[("new.mtl", b"newmtl a\nKd 1 0 0")]).unwrap();
+    let Loaded { scene, warnings, .. } = try_load("x/new.obj", model, &[("new.mtl", b"newmtl a\nKd 1 0 0")]).unwrap();
     assert_eq!(colors(&scene), [Some(RED)]);
     assert!(warnings[0].message.contains("old.mtl") && warnings[1].message.contains("new.mtl"), "{warnings:?}");
 }

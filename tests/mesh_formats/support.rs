@@ -42,7 +42,7 @@ pub fn quiet(result: Result<Loaded, LoadError>) -> Scene {
 /// The scene of a load that must give one warning, which holds `words`.
 #[track_caller]
 pub fn warned(result: Result<Loaded, LoadError>, words: &str) -> Scene {
-    let Loaded { scene, warnings } = result.unwrap();
+    let Loaded { scene, warnings, .. } = result.unwrap();
     assert!(warnings.len() == 1 && warnings[0].to_string().contains(words), "{warnings:?} lacks {words}");
     scene
 }

@@ -45,7 +45,7 @@ rastrum::shader!(
             match self.source {
                 Source::Vertex => vertex.get(values),
                 Source::Instance => vertex.get_instance(values),
-                _ => vertex.lookup(values, self.size[0] as i32 - 1 - vertex.index()),
+                _ => vertex.get_at(values, self.size[0] as i32 - 1 - vertex.index()),
             }
         }
 

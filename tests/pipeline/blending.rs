@@ -97,3 +97,12 @@ fn there_is_no_cap_on_layers() {
     layers.colors.iter_mut().for_each(|color| color.w *= 0.02);
     assert_matches(&TARGETS[..1], [9, 7], Samples::Four, &[layers], "700 layers");
 }
+
+#[test]
+fn a_hundred_layers_may_cross_within_one_cell() {
+    for samples in BOTH_SAMPLES {
+        let mut layers = crossing_layers(&mut Random::new(4), 100);
+        layers.colors.iter_mut().for_each(|color| color.w *= 0.05);
+        assert_matches(&TARGETS[..1], [9, 7], samples, &[layers], "100 layers");
+    }
+}

@@ -31,8 +31,8 @@ rastrum::shader!(
         }
 
         fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
-            lookups.sample(self.texture, Sampler::NEAREST, 0);
-            lookups.sample_transformed(self.texture, self.sampler, self.uv_set, Some(&self.transform));
+            lookups.sample(self.texture, &Sampler::NEAREST, 0);
+            lookups.sample_transformed(self.texture, &self.sampler, self.uv_set, Some(&self.transform));
         }
 
         fn fragment<L: Lanes>(&self, (_, _, uv): Self::Varyings<L>, fragment: &Fragment<L>) -> Self::Output<L> {

@@ -51,3 +51,9 @@ fn opaque_triangles_of_every_size_in_a_frame_of_many_tiles() {
     });
     check([517, 389], &objects, "opaque");
 }
+
+#[test]
+#[cfg(target_arch = "aarch64")]
+fn arm_draws_with_neon() {
+    assert_eq!(rastrum::simd::InstructionSet::best().name(), "neon");
+}

@@ -30,6 +30,7 @@ impl Level {
                 Wrap::Repeat => index.rem_euclid(side),
                 Wrap::Mirror => index.rem_euclid(2 * side).min((-1 - index).rem_euclid(2 * side)),
                 Wrap::Clamp => index.clamp(0, side - 1),
+                other => panic!("the oracle cannot wrap by {other:?}"),
             }
         });
         self.texels[(y * i64::from(self.size[0]) + x) as usize]

@@ -57,7 +57,7 @@ fn a_camera_of_the_file_is_picked_by_number_or_by_either_name() {
     let mut scene = cube_at(DVec3::ZERO);
     for (index, name) in ["wide", "close"].into_iter().enumerate() {
         let lens = Lens::Perspective { fov_y_radians: 0.5, aspect: None, near: 0.25, far: Some(40.0) };
-        scene.cameras.push(scene::Camera { name: name.into(), lens });
+        scene.cameras.push(scene::SceneCamera { name: name.into(), lens });
         let transform = LocalTransform::Matrix(DMat4::from_translation(DVec3::Z * (9 - index) as f64));
         scene.nodes.push(Node { name: format!("{name} rig"), transform, camera: Some(index), ..Node::default() });
     }
@@ -70,4 +70,14 @@ fn a_camera_of_the_file_is_picked_by_number_or_by_either_name() {
     }
     let refusal = Shot::new(scene, &Settings { viewpoint: picking("2"), ..Settings::default() }).unwrap_err();
     assert_eq!(refusal.to_string(), r#"there is no camera "2"; the model has 0 "wide", 1 "close""#);
+}
+
+#[test]
+fn a_camera_of_the_file_with_no_near_plane_gets_a_fitted_one() {
+    let mut scene = cube_at(DVec3::NEG_Z * 5.0);
+    let lens = Lens::Perspective { fov_y_radians: 0.5, aspect: None, near: 0.0, far: None };
+    scene.cameras.push(scene::SceneCamera { name: String::new(), lens });
+    scene.nodes.push(Node { camera: Some(0), ..Node::default() });
+    let viewpoint = Viewpoint { vantage: Vantage::File(0.into()), ..Viewpoint::default() };
+    assert_eq!(camera(scene, viewpoint).fit_depth(4.0, 6.0).clip_planes().0, 2.0);
 }

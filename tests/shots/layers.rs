@@ -1,12 +1,12 @@
 use rastrum::glam::{DVec3, Vec4};
 use rastrum::pipeline::Samples;
-use rastrum::render::{Buffers, Layers, Optics, Renderer, Settings, Shot, Vantage};
+use rastrum::render::{FrameLayers, FrameSlices, Optics, Renderer, Settings, Shot, Vantage};
 use rastrum::scene::{AlphaMode, Material, Scene};
 use rastrum::transform::Projection;
 
 use crate::{add_strip, cube_at, row_of_four};
 
-const ALL: Layers = Layers { color: true, linear: true, depth: true, normals: true, ids: true };
+const ALL: FrameLayers = FrameLayers { color: true, linear: true, depth: true, normals: true, ids: true };
 
 fn draw(scene: Scene, settings: &Settings) -> Renderer {
     let mut renderer = Renderer::new(settings.raster).unwrap();
@@ -87,7 +87,7 @@ fn the_callers_buffers_get_what_the_renderers_own_do() {
         let (own, pixels) = (draw(cube_at(DVec3::ZERO), &settings), 37 * 21);
         let (mut color, mut ids) = (vec![9; 4 * pixels], vec![9; pixels]);
         let [mut linear, mut depth, mut normals] = [4, 1, 3].map(|channels| vec![9.0; channels * pixels]);
-        let buffers = Buffers {
+        let buffers = FrameSlices {
             color: Some(&mut color),
             linear: Some(&mut linear),
             depth: Some(&mut depth),
@@ -101,7 +101,7 @@ fn the_callers_buffers_get_what_the_renderers_own_do() {
         assert!(ids.contains(&1) && color == own.color && ids == own.ids);
         assert!(linear == own.linear && depth == own.depth && normals == own.normals);
 
-        let too_short = Buffers { ids: Some(&mut ids[1..]), ..Buffers::default() };
+        let too_short = FrameSlices { ids: Some(&mut ids[1..]), ..FrameSlices::default() };
         assert!(renderer.draw_into(shot.prepared(), &camera, shot.look(), too_short).is_err());
     }
 }

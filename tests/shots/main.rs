@@ -1,5 +1,6 @@
 //! Camera choice, framing, motion and the renderer's layers, against values worked out by hand.
 
+mod assembling;
 mod cameras;
 mod framing;
 mod layers;

@@ -2,7 +2,7 @@ use std::f64::consts::TAU;
 
 use rastrum::glam::DVec3;
 use rastrum::render::{Motion, NamedView, Optics, Settings, Shot, Vantage};
-use rastrum::scene::{Animation, Camera, Channel, Lens, Motion as Property, Node, Scene};
+use rastrum::scene::{Animation, Channel, Lens, Node, Property, Scene, SceneCamera};
 use rastrum::transform::{Projection, Track};
 
 use crate::{assert_near, cube_at};
@@ -10,10 +10,10 @@ use crate::{assert_near, cube_at};
 /// A cube that carries a camera, and rises from y = 0 to 8 in two seconds.
 fn rising_cube() -> Scene {
     let mut scene = cube_at(DVec3::ZERO);
-    let motion = Property::Position(Track::linear([(0.0, DVec3::ZERO), (2.0, DVec3::Y * 8.0)]).unwrap());
-    scene.animations.push(Animation { name: "rise".into(), channels: vec![Channel { node: 0, motion }] });
+    let property = Property::Position(Track::linear([(0.0, DVec3::ZERO), (2.0, DVec3::Y * 8.0)]).unwrap());
+    scene.animations.push(Animation { name: "rise".into(), channels: vec![Channel { node: 0, property }] });
     let lens = Lens::Perspective { fov_y_radians: 1.0, aspect: None, near: 0.1, far: None };
-    scene.cameras.push(Camera { name: String::new(), lens });
+    scene.cameras.push(SceneCamera { name: String::new(), lens });
     scene.nodes.push(Node { parent: Some(0), camera: Some(0), ..Node::default() });
     scene
 }
@@ -45,7 +45,7 @@ fn new_settings_do_not_leave_a_carried_camera_behind() {
     let settings = riding(Motion { animation: Some(0.into()), fps: 1.0, frames: Some(2), ..Motion::default() });
     let mut shot = Shot::new(rising_cube(), &settings).unwrap();
     shot.seek(1).unwrap();
-    shot.set(&settings).unwrap();
+    shot.set_settings(&settings).unwrap();
     assert_eq!(shot.seek(1).unwrap().eye().y, 4.0);
 }
 

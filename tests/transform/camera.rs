@@ -26,7 +26,7 @@ fn a_point_passes_through_every_space_and_back() {
         (Space::Local, [1.0, 1.0, 0.0]),
         (Space::World, [2.0, 1.0, 2.0]),
         (Space::View, [2.0, 1.0, -2.0]),
-        (Space::Clip, [0.5, 0.5, 0.375]),
+        (Space::Ndc, [0.5, 0.5, 0.375]),
         (Space::Screen, [160.0, 45.0, 0.375]),
     ];
     for (from, start) in stops {

@@ -60,7 +60,7 @@ fn the_wheel_cannot_trap_the_camera() {
     let mut controls = controls(RIGHT_ANGLE);
     for (wheel, distance) in [(1e4, 4e-6), (-1e4, 4e6)] {
         controls.update(&Input { wheel, ..still() });
-        assert!((controls.camera.distance_to(controls.pivot()) / distance - 1.0).abs() < 1e-6);
+        assert!((controls.camera.distance_ahead(controls.pivot()) / distance - 1.0).abs() < 1e-6);
     }
     controls.pan(DVec2::NAN, WIDE);
     assert!(controls.camera.eye().is_finite());

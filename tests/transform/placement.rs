@@ -29,7 +29,7 @@ fn sliding_keeps_place_and_size_on_screen() {
         };
         let before = corners(&object);
         object.slide_to_distance(&camera, 20.0).unwrap();
-        assert!((camera.distance_to(object.position()) - 20.0).abs() < 1e-9);
+        assert!((camera.distance_ahead(object.position()) - 20.0).abs() < 1e-9);
         corners(&object).into_iter().zip(before).for_each(|(after, before)| assert_near(after, before.into()));
         assert_eq!(object.slide_to_distance(&camera, -1.0).is_ok(), projection.is_orthographic());
     }
@@ -46,4 +46,10 @@ fn points_move_with_a_frames_origin_and_directions_do_not() {
     assert_eq!(CoordinateFrame::from_matrix(ship.matrix_to(&CoordinateFrame::WORLD)), Ok(ship));
     let flat = CoordinateFrame::new(DVec3::ZERO, DVec3::X, DVec3::Y, dvec3(1.0, 1.0, 0.0));
     assert_eq!(flat, Err(TransformError::FlatFrame));
+}
+
+#[test]
+fn a_rotation_of_any_length_only_turns() {
+    let transform = Transform::new(DVec3::ZERO, DQuat::from_rotation_z(FRAC_PI_2) * 3.0, DVec3::ONE);
+    assert_near(transform.matrix().transform_point3(DVec3::X), [0.0, 1.0, 0.0]);
 }

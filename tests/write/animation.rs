@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rastrum::formats::write::AnimationWriter;
 use rastrum::image::codecs::png::PngDecoder;
-use rastrum::image::{AnimationDecoder, Rgba, RgbaImage};
+use rastrum::image::{AnimationDecoder, GenericImage, Rgba, RgbaImage};
 
 use crate::disc;
 
@@ -29,16 +29,19 @@ fn animated_png_frames_come_back_exactly() {
 fn gif_keeps_time_transparency_and_few_colours_exactly() {
     let folder = tempfile::tempdir().unwrap();
     let greys = RgbaImage::from_fn(300, 200, |x, _| Rgba([x % 255, x % 255, x % 255, 255].map(|level| level as u8)));
-    let frames = [disc(0), greys, RgbaImage::new(300, 200)];
+    let frames = [disc(0), greys, RgbaImage::new(300, 200), disc(70)];
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     let decoder = options.read_info(write(&folder.path().join("a.gif"), &frames)).unwrap();
     let decoded: Vec<_> = decoder.into_iter().map(Result::unwrap).collect();
-    assert_eq!(decoded.iter().map(|frame| frame.delay).collect::<Vec<_>>(), [3, 4, 3]);
+    assert_eq!(decoded.iter().map(|frame| frame.delay).collect::<Vec<_>>(), [3, 4, 3, 3]);
     // 255 even squares over the disc's 25000 colours would be 10 levels a side.
-    for ((frame, source), limit) in decoded.iter().zip(&frames).zip([10, 0, 0]) {
+    for ((frame, source), limit) in decoded.iter().zip(&frames).zip([10, 0, 0, 10]) {
         assert_eq!(frame.dispose, gif::DisposalMethod::Background);
-        for (shown, drawn) in frame.buffer.chunks(4).zip(source.chunks(4)) {
+        let patch = RgbaImage::from_raw(frame.width.into(), frame.height.into(), frame.buffer.to_vec()).unwrap();
+        let mut canvas = RgbaImage::new(300, 200);
+        canvas.copy_from(&patch, frame.left.into(), frame.top.into()).unwrap();
+        for (shown, drawn) in canvas.chunks(4).zip(source.chunks(4)) {
             assert_eq!(shown[3], drawn[3]);
             assert!(drawn[3] == 0 || (0..3).all(|i| shown[i].abs_diff(drawn[i]) <= limit), "{shown:?} for {drawn:?}");
         }

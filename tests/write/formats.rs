@@ -1,12 +1,12 @@
-use rastrum::formats::write::{Format, Pixels, encode};
+use rastrum::formats::write::{FileFormat, Pixels, encode};
 use rastrum::image::load_from_memory;
 
 use crate::disc;
 
 #[test]
 fn the_extension_picks_the_format() {
-    assert_eq!(Pixels::Color(&[]).format_for("a.b.JPeG").unwrap(), Format::Jpeg);
-    assert_eq!(Pixels::Color(&[]).format_for("-").unwrap(), Format::Png);
+    assert_eq!(Pixels::Color(&[]).format_for("a.b.JPeG").unwrap(), FileFormat::Jpeg);
+    assert_eq!(Pixels::Color(&[]).format_for("-").unwrap(), FileFormat::Png);
     let refusal = Pixels::Ids(&[]).format_for("ids.jpg").unwrap_err();
     assert_eq!(refusal.to_string(), "cannot write ids.jpg: ids can be written as .npy or .png");
 }
@@ -15,8 +15,8 @@ fn the_extension_picks_the_format() {
 fn webp_is_lossless_and_jpeg_is_laid_on_white() {
     let decoded =
         |format| load_from_memory(&encode(format, 300, 200, Pixels::Color(&disc(0))).unwrap()).unwrap().into_rgba8();
-    assert!(decoded(Format::WebP) == disc(0));
-    let jpeg = decoded(Format::Jpeg);
+    assert!(decoded(FileFormat::WebP) == disc(0));
+    let jpeg = decoded(FileFormat::Jpeg);
     assert_eq!(jpeg[(299, 0)].0, [255; 4]);
     assert!(jpeg[(90, 100)].0.iter().zip([90, 100, 200]).all(|(level, expected)| level.abs_diff(expected) <= 3));
 }
@@ -24,11 +24,14 @@ fn webp_is_lossless_and_jpeg_is_laid_on_white() {
 #[test]
 fn exr_keeps_floats_exactly() {
     let decoded =
-        |pixels| load_from_memory(&encode(Format::Exr, 1, 2, pixels).unwrap()).unwrap().into_rgba32f().into_raw();
+        |pixels| load_from_memory(&encode(FileFormat::Exr, 1, 2, pixels).unwrap()).unwrap().into_rgba32f().into_raw();
     let light = [0.1, 20.0, 3e4, 0.5, 0.0, 1e-6, 0.3, 1.0];
     assert_eq!(decoded(Pixels::Linear(&light)), light);
     assert_eq!(decoded(Pixels::Normals(&[0.6, -0.8, 0.0, 0.0, 0.0, -1.0])), [0.6, -0.8, 0.0, 1.0, 0.0, 0.0, -1.0, 1.0]);
     assert_eq!(decoded(Pixels::Color(&[255, 0, 0, 51, 9, 9, 9, 0])), [0.2, 0.0, 0.0, 0.2, 0.0, 0.0, 0.0, 0.0]);
+    let rows: Vec<_> = (0..3 * 40 * 4).map(|value| value as f32).collect();
+    let tall = encode(FileFormat::Exr, 3, 40, Pixels::Linear(&rows)).unwrap();
+    assert_eq!(load_from_memory(&tall).unwrap().into_rgba32f().into_raw(), rows, "blocks of rows keep their order");
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("depth.exr");
@@ -46,9 +49,16 @@ fn npy_has_numpys_header() {
         (Pixels::Ids(&[1, 258]), "{'descr': '<u4', 'fortran_order': False, 'shape': (1, 2), }", [2, 1, 0, 0]),
         (Pixels::Normals(&[1.0; 6]), "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2, 3), }", [0, 0, 128, 63]),
     ] {
-        let file = encode(Format::Npy, 2, 1, pixels).unwrap();
+        let file = encode(FileFormat::Npy, 2, 1, pixels).unwrap();
         assert_eq!(file[..10], *b"\x93NUMPY\x01\x00\x76\x00");
         assert_eq!(file[10..128], *format!("{fields:117}\n").as_bytes());
         assert!(file.ends_with(&last));
     }
+}
+
+/// The encoder picks its own SIMD paths, so this must hold on every CPU.
+#[test]
+fn a_jpeg_is_the_same_bytes_everywhere() {
+    let file = encode(FileFormat::Jpeg, 300, 200, Pixels::Color(&disc(0))).unwrap();
+    assert_eq!(zlib_rs::crc32::crc32(0, &file), 0xf844_e35a);
 }

@@ -1,10 +1,10 @@
-use rastrum::formats::write::{Format, Pixels, encode};
+use rastrum::formats::write::{FileFormat, Pixels, encode};
 use rastrum::image::{self, DynamicImage};
 
 use crate::disc;
 
 fn round_trip(width: u32, height: u32, pixels: Pixels) -> DynamicImage {
-    let file = encode(Format::Png, width, height, pixels).unwrap();
+    let file = encode(FileFormat::Png, width, height, pixels).unwrap();
     // The decoder skips zlib's checksum unless it is asked.
     let mut strict = png::Decoder::new(std::io::Cursor::new(&file));
     strict.ignore_checksums(false);
@@ -33,7 +33,7 @@ fn the_bytes_do_not_depend_on_the_thread_count() {
     let rows: Vec<u8> = (0..20).flat_map(|left| disc(left).into_raw()).collect();
     let [one, two, five] = [1, 2, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| encode(Format::Png, 300, 4000, Pixels::Color(&rows)).unwrap())
+        pool.install(|| encode(FileFormat::Png, 300, 4000, Pixels::Color(&rows)).unwrap())
     });
     assert!(one == two && one == five);
 }
@@ -49,7 +49,7 @@ fn depth_ids_and_normals_have_their_stated_levels() {
 
 #[test]
 fn what_does_not_fit_is_refused() {
-    let refusal = |width, pixels| encode(Format::Png, width, 1, pixels).unwrap_err().to_string();
+    let refusal = |width, pixels| encode(FileFormat::Png, width, 1, pixels).unwrap_err().to_string();
     assert!(refusal(1, Pixels::Ids(&[65536])).contains("id 65536"));
     assert!(refusal(1, Pixels::Depth { distances: &[70.0], scale: Some(1000.0) }).contains("lower the scale"));
     assert!(refusal(1, Pixels::Depth { distances: &[1.0], scale: None }).contains("no depth scale"));

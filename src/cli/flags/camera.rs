@@ -3,9 +3,9 @@
 use clap::Args;
 use glam::{DMat4, DVec3};
 
-use super::values::{self, VIEWS, number, one_of, point};
-use crate::render::{NamedView, Optics, Pick, Vantage, Viewpoint};
-use crate::transform::{Camera, Projection, TransformError};
+use super::values::{self, number, one_of, point};
+use crate::render::{CameraOptions, NamedView, Pick, ShotError, Viewpoint};
+use crate::transform::Projection;
 
 const DIRECTION: [&str; 3] = ["view", "azimuth", "elevation"];
 
@@ -13,7 +13,7 @@ const DIRECTION: [&str; 3] = ["view", "azimuth", "elevation"];
 #[command(next_help_heading = "Camera")]
 pub struct CameraFlags {
     /// The side from which to frame the model [default: a three-quarter view]
-    #[arg(long, value_parser = one_of(VIEWS))]
+    #[arg(long, value_parser = one_of::<NamedView>())]
     view: Option<NamedView>,
     /// The direction from which to frame it, counter-clockwise from the front
     #[arg(long, value_name = "DEG", value_parser = number, allow_hyphen_values = true)]
@@ -55,25 +55,27 @@ pub struct CameraFlags {
 }
 
 impl CameraFlags {
-    pub fn viewpoint(&self) -> Result<Viewpoint, TransformError> {
-        let vantage = if let Some(matrix) = self.world_to_camera {
-            Vantage::Camera(Camera::from_opencv(matrix, Viewpoint::PLACED_LENS)?)
-        } else if let Some(pick) = &self.camera {
-            Vantage::File(pick.clone())
-        } else if let Some(eye) = self.eye {
-            Vantage::Eye(eye)
-        } else {
-            let angle = |given: Option<f64>, index: usize| {
-                given.map(f64::to_radians).or(self.view.map(|view| view.angles()[index]))
-            };
-            Vantage::Around { azimuth_radians: angle(self.azimuth, 0), elevation_radians: angle(self.elevation, 1) }
-        };
-        let optics = match (self.ortho, self.fov) {
-            (Some(None), _) => Some(Optics::FittedOrthographic),
-            (Some(Some(height)), _) => Some(Optics::Exact(Projection::Orthographic { height })),
-            (_, Some(fov)) => Some(Optics::Exact(Projection::Perspective { fov_y_radians: fov.to_radians() })),
-            _ => self.intrinsics.map(Optics::Exact),
-        };
-        Ok(Viewpoint { vantage, target: self.target, up: self.up, optics, near: self.near, far: self.far })
+    pub fn viewpoint(&self) -> Result<Viewpoint, ShotError> {
+        let Self {
+            view, azimuth, elevation, eye, target, up, fov, ortho, near, far, intrinsics, world_to_camera, ..
+        } = *self;
+        let (camera, camera_to_world) = (self.camera.clone(), None);
+        CameraOptions {
+            view,
+            azimuth,
+            elevation,
+            eye,
+            target,
+            up,
+            fov,
+            ortho,
+            near,
+            far,
+            camera,
+            intrinsics,
+            world_to_camera,
+            camera_to_world,
+        }
+        .viewpoint()
     }
 }

@@ -5,19 +5,21 @@ use std::path::PathBuf;
 use clap::Args;
 use glam::{Vec3, Vec4};
 
-use super::values::{self, EDGES, LIGHTINGS, SHADINGS, TONE_MAPS, one_of};
-use crate::job::{JobError, load_environment};
+use super::values::{self, one_of};
 use crate::render::{Edges, Lighting, Look, Shading, ToneMap};
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Look")]
 pub struct LookFlags {
     /// How surfaces respond to light [default: pbr]
-    #[arg(long, value_name = "MODE", value_parser = one_of(SHADINGS))]
+    #[arg(long, value_name = "MODE", value_parser = one_of::<Shading>())]
     shading: Option<Shading>,
     /// Where light comes from; file is the model's own lights [default: studio]
-    #[arg(long, value_name = "MODE", value_parser = one_of(&LIGHTINGS), overrides_with = "environment")]
+    #[arg(long, value_name = "MODE", value_parser = one_of::<Lighting>(), overrides_with = "environment")]
     lighting: Option<Lighting>,
+    /// Light from all sides, beside the model's own lights; 1 shows base colours as they are [default: 0]
+    #[arg(long, value_name = "SHARE", value_parser = values::number)]
+    ambient: Option<f64>,
     /// Light the model with an equirectangular HDR or EXR picture
     #[arg(long, value_name = "FILE")]
     pub environment: Option<PathBuf>,
@@ -25,10 +27,10 @@ pub struct LookFlags {
     #[arg(long, requires = "environment")]
     backdrop: bool,
     /// How bright light is brought into range [default: neutral]
-    #[arg(long, value_name = "CURVE", value_parser = one_of(TONE_MAPS))]
+    #[arg(long, value_name = "CURVE", value_parser = one_of::<ToneMap>())]
     tone_map: Option<ToneMap>,
     /// Multiply the light by this [default: 1]
-    #[arg(long, value_name = "FACTOR", value_parser = values::exposure, allow_hyphen_values = true)]
+    #[arg(long, value_name = "FACTOR", value_parser = values::number, allow_hyphen_values = true)]
     exposure: Option<f64>,
     /// transparent, '#rrggbb' or '#rrggbbaa' [default: transparent]
     #[arg(long, value_name = "COLOR", value_parser = values::background)]
@@ -37,7 +39,7 @@ pub struct LookFlags {
     #[arg(long, value_parser = values::color)]
     color: Option<Vec3>,
     /// Draw creases, borders and silhouettes, or the whole wireframe, over the solid
-    #[arg(long, value_name = "WHICH", value_parser = one_of(EDGES))]
+    #[arg(long, value_name = "WHICH", value_parser = one_of::<Edges>())]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "creases")]
     edges: Option<Edges>,
     /// Let the strongest light cast shadows on the model
@@ -47,19 +49,23 @@ pub struct LookFlags {
     #[arg(long)]
     ground: bool,
     /// The side of a point [default: 1]
-    #[arg(long, value_name = "PIXELS", value_parser = values::width)]
+    #[arg(long, value_name = "PIXELS", value_parser = values::number)]
     point_size: Option<f64>,
+    /// The width of a model's lines, and the least width of edges [default: 1]
+    #[arg(long, value_name = "PIXELS", value_parser = values::number)]
+    line_width: Option<f64>,
 }
 
 impl LookFlags {
-    pub fn apply(&self, look: &mut Look) -> Result<(), JobError> {
+    /// Sets all but the environment.
+    pub fn apply(&self, look: &mut Look) {
         fn set<T>(field: &mut T, given: Option<T>) {
             if let Some(value) = given {
                 *field = value;
             }
         }
-        let environment = self.environment.as_deref().map(load_environment).transpose()?;
-        set(&mut look.lighting, environment.map(Lighting::Environment).or(self.lighting.clone()));
+        set(&mut look.lighting, self.lighting.clone().or(self.ambient.and(Some(Lighting::File))));
+        set(&mut look.ambient, self.ambient.map(|share| share as f32));
         set(&mut look.shading, self.shading);
         set(&mut look.tone_map, self.tone_map);
         set(&mut look.exposure, self.exposure.map(|factor| factor as f32));
@@ -67,7 +73,7 @@ impl LookFlags {
         set(&mut look.color, self.color);
         set(&mut look.edges, self.edges);
         set(&mut look.point_size, self.point_size.map(|side| side as f32));
+        set(&mut look.line_width, self.line_width.map(|width| width as f32));
         (look.backdrop, look.shadows, look.ground) = (self.backdrop, self.shadows, self.ground);
-        Ok(())
     }
 }

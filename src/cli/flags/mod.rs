@@ -10,13 +10,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-
 pub use print::flags_for;
-use values::{SAMPLES, number, one_of};
+use values::{number, one_of};
 
-use crate::job::{Job, Outputs};
+use crate::job::{Job, Outputs, load_environment};
 use crate::pipeline::Samples;
-use crate::render::{Motion, Pick, Raster, Settings};
+use crate::render::{Edges, Lighting, Motion, Named, Pick, Raster, Settings};
 
 /// The flags that say how to load and draw a scene.
 #[derive(Args, Clone, Debug)]
@@ -49,7 +48,7 @@ struct RasterFlags {
     #[arg(short, long, value_name = "WxH", value_parser = values::size)]
     size: Option<[u32; 2]>,
     /// Samples in a pixel [default: 4]
-    #[arg(long, value_name = "N", value_parser = one_of(SAMPLES))]
+    #[arg(long, value_name = "N", value_parser = one_of::<Samples>())]
     samples: Option<Samples>,
     /// Average N×N pixels into one [default: 1]
     #[arg(long, value_name = "N")]
@@ -100,8 +99,11 @@ impl SceneFlags {
             },
             look: usual.look,
         };
+        self.look.apply(&mut settings.look);
         settings.check()?;
-        self.look.apply(&mut settings.look)?;
+        if let Some(path) = self.environment() {
+            settings.look.lighting = Lighting::Environment(load_environment(path, settings.look.backdrop)?);
+        }
         Ok(settings)
     }
 
@@ -132,8 +134,7 @@ pub(super) fn join_optional_values(words: impl Iterator<Item = OsString>) -> Vec
     for word in words {
         let text = word.to_str().unwrap_or_default();
         let is_value = |flag: &OsString| {
-            flag == "--ortho" && number(text).is_ok()
-                || flag == "--edges" && values::EDGES.iter().any(|choice| choice.0 == text)
+            flag == "--ortho" && number(text).is_ok() || flag == "--edges" && Edges::from_name(text).is_some()
         };
         match joined.last_mut() {
             Some(flag) if is_value(flag) => flag.push(format!("={text}")),

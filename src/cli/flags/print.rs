@@ -3,11 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use glam::{DMat4, DVec3};
-
-use super::values::{EDGES, LIGHTINGS, SAMPLES, SHADINGS, TONE_MAPS};
-use crate::job::hex_from_linear;
-use crate::render::{Lighting, Look, Motion, Optics, Raster, Settings, Vantage, Viewpoint};
+use crate::color::hex_from_linear;
+use crate::render::{Lighting, Look, Motion, Named, Optics, Raster, Settings, Vantage, Viewpoint};
 use crate::transform::Projection;
 
 /// The words, not yet quoted for a shell, with which `rastrum render` draws these settings. Defaults are left out.
@@ -22,7 +19,7 @@ fn every_flag(settings: &Settings, environment: Option<&Path>) -> Vec<String> {
     let mut words = Words::default();
     let Raster { size: [width, height], samples, supersample } = settings.raster;
     words.value("size", Some(format!("{width}x{height}")));
-    words.choice("samples", SAMPLES, &samples);
+    words.choice("samples", &samples);
     words.value("supersample", Some(supersample));
     words.viewpoint(&settings.viewpoint);
     words.look(&settings.look, environment);
@@ -47,8 +44,8 @@ impl Words {
         self.0.extend(is_on.then(|| format!("--{flag}")));
     }
 
-    fn choice<T: PartialEq>(&mut self, flag: &str, choices: &[(&str, T)], value: &T) {
-        self.value(flag, choices.iter().find(|choice| choice.1 == *value).map(|choice| choice.0));
+    fn choice(&mut self, flag: &str, value: &impl Named) {
+        self.value(flag, value.name());
     }
 
     fn list(&mut self, flag: &str, numbers: Option<impl IntoIterator<Item = f64>>) {
@@ -67,7 +64,7 @@ impl Words {
             Vantage::Eye(eye) => self.list("eye", Some(eye.to_array())),
             Vantage::File(pick) => self.value("camera", Some(pick)),
             Vantage::Camera(camera) => {
-                let matrix = DMat4::from_scale(DVec3::new(1.0, -1.0, -1.0)) * camera.view_from_world();
+                let matrix = camera.opencv_from_world();
                 self.list("world-to-camera", Some(matrix.transpose().to_cols_array().into_iter().take(12)));
                 optics = optics.or(Some(Optics::Exact(camera.projection())));
             }
@@ -91,18 +88,20 @@ impl Words {
 
     fn look(&mut self, look: &Look, environment: Option<&Path>) {
         let environment = environment.filter(|_| matches!(look.lighting, Lighting::Environment(_)));
-        self.choice("shading", SHADINGS, &look.shading);
-        self.choice("lighting", &LIGHTINGS, &look.lighting);
+        self.choice("shading", &look.shading);
+        self.choice("lighting", &look.lighting);
+        self.value("ambient", Some(look.ambient));
         self.value("environment", environment.map(Path::display));
         self.switch("backdrop", look.backdrop && environment.is_some());
-        self.choice("tone-map", TONE_MAPS, &look.tone_map);
+        self.choice("tone-map", &look.tone_map);
         self.value("exposure", Some(look.exposure));
         self.value("background", Some(hex_from_linear(look.background)));
         self.value("color", Some(hex_from_linear(look.color.extend(1.0))));
-        self.choice("edges", EDGES, &look.edges);
+        self.choice("edges", &look.edges);
         self.switch("shadows", look.shadows);
         self.switch("ground", look.ground);
         self.value("point-size", Some(look.point_size));
+        self.value("line-width", Some(look.line_width));
     }
 }
 

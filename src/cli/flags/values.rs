@@ -3,36 +3,13 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{DMat4, DVec3, Vec3, Vec4};
 
-use crate::job::linear_from_hex;
-use crate::pipeline::{Framebuffer, Samples, State};
-use crate::render::{Edges, Lighting, Motion, NamedView, Shading, ToneMap};
+use crate::color::linear_from_hex;
+use crate::pipeline::Framebuffer;
+use crate::render::{Motion, Named, axis_from_name};
 use crate::transform::Projection;
 
-/// Each word that a flag takes, and its meaning.
-pub type Choices<T> = &'static [(&'static str, T)];
-
-pub const VIEWS: Choices<NamedView> = &[
-    ("iso", NamedView::Iso),
-    ("front", NamedView::Front),
-    ("back", NamedView::Back),
-    ("left", NamedView::Left),
-    ("right", NamedView::Right),
-    ("top", NamedView::Top),
-    ("bottom", NamedView::Bottom),
-];
-pub const SHADINGS: Choices<Shading> =
-    &[("pbr", Shading::Pbr), ("lambert", Shading::Lambert), ("unlit", Shading::Unlit), ("normals", Shading::Normals)];
-pub static LIGHTINGS: [(&str, Lighting); 3] =
-    [("studio", Lighting::Studio), ("headlight", Lighting::Headlight), ("file", Lighting::File)];
-pub const TONE_MAPS: Choices<ToneMap> =
-    &[("neutral", ToneMap::Neutral), ("aces", ToneMap::Aces), ("none", ToneMap::None)];
-pub const EDGES: Choices<Edges> = &[("creases", Edges::Creases), ("all", Edges::All), ("none", Edges::None)];
-pub const SAMPLES: Choices<Samples> = &[("1", Samples::One), ("4", Samples::Four)];
-
-pub fn one_of<T: Clone + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(move |word| {
-        choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1.clone()).ok_or("unknown choice")
-    })
+pub fn one_of<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::names()).try_map(|word| T::from_name(&word).ok_or("unknown choice"))
 }
 
 pub fn threads() -> impl TypedValueParser<Value = u16> {
@@ -40,7 +17,7 @@ pub fn threads() -> impl TypedValueParser<Value = u16> {
 }
 
 pub fn frames() -> impl TypedValueParser<Value = u32> {
-    clap::value_parser!(u32).range(1..=i64::from(Motion::MOST_FRAMES))
+    clap::value_parser!(u32).range(1..=i64::from(Motion::MAX_FRAMES))
 }
 
 pub fn number(text: &str) -> Result<f64, String> {
@@ -63,22 +40,6 @@ pub fn not_negative(text: &str) -> Result<f64, String> {
     number_where(text, |value| value >= 0.0, "zero or more")
 }
 
-pub fn exposure(text: &str) -> Result<f64, String> {
-    number_where(
-        text,
-        |value| value > 0.0 && value <= 1e12,
-        "a factor above zero: 0.5 halves the light, and 2 doubles it",
-    )
-}
-
-pub fn width(text: &str) -> Result<f64, String> {
-    number_where(
-        text,
-        |value| value as f32 > 0.0 && value <= State::WIDEST.into(),
-        &format!("above 0 and at most {}", State::WIDEST),
-    )
-}
-
 pub fn share(text: &str) -> Result<f64, String> {
     let (digits, whole) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
     Ok(number_where(digits, |value| (0.0..=whole).contains(&value), "from 0 to 1, or from 0% to 100%")? / whole)
@@ -99,11 +60,8 @@ pub fn point(text: &str) -> Result<DVec3, String> {
 }
 
 pub fn direction(text: &str) -> Result<DVec3, String> {
-    let (sign, name) = text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |name| (-1.0, name));
-    match ["x", "y", "z"].iter().position(|axis| name.eq_ignore_ascii_case(axis)) {
-        Some(axis) => Ok(DVec3::AXES[axis] * sign),
-        None => point(text).map_err(|fault| format!("{fault}; give x,y,z or an axis such as z or -y")),
-    }
+    axis_from_name(text)
+        .map_or_else(|| point(text).map_err(|fault| format!("{fault}; give x,y,z or an axis such as z or -y")), Ok)
 }
 
 pub fn intrinsics(text: &str) -> Result<Projection, String> {
@@ -122,9 +80,9 @@ pub fn matrix_by_rows(text: &str) -> Result<DMat4, String> {
 
 pub fn size(text: &str) -> Result<[u32; 2], String> {
     let (width, height) = text.split_once(['x', 'X', '×', ',']).unwrap_or((text, text));
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Framebuffer::LONGEST_SIDE).contains(side));
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Framebuffer::MAX_SIDE).contains(side));
     let both = side(width).zip(side(height)).map(<[u32; 2]>::from);
-    both.ok_or_else(|| format!("give WIDTHxHEIGHT or one number, each from 1 to {}", Framebuffer::LONGEST_SIDE))
+    both.ok_or_else(|| format!("give WIDTHxHEIGHT or one number, each from 1 to {}", Framebuffer::MAX_SIDE))
 }
 
 pub fn background(text: &str) -> Result<Vec4, &'static str> {

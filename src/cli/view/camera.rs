@@ -21,7 +21,7 @@ pub struct Rig {
 impl Rig {
     /// Places a camera as `rastrum render` would.
     pub fn new(shot: &mut Shot, settings: Settings) -> Result<Self, ShotError> {
-        shot.set(&settings)?;
+        shot.set_settings(&settings)?;
         let (camera, up) = (shot.seek(0)?.with_clip_planes(None, None)?, shot.look().up);
         Ok(Self {
             controls: OrbitControls::new(camera, shot.target(), up),
@@ -82,7 +82,7 @@ impl Rig {
             camera.point_at(top, distance, viewport).distance(camera.point_at(bottom, distance, viewport))
         };
         let camera = self.controls.camera;
-        let distance = camera.distance_to(self.controls.pivot());
+        let distance = camera.distance_ahead(self.controls.pivot());
         let height = height_at(camera, distance);
         self.controls.camera = if self.is_orthographic() {
             let pinhole = camera.with_projection(self.lens.unwrap_or(Viewpoint::PLACED_LENS))?;
@@ -100,7 +100,7 @@ impl Rig {
             return self.placed_by.clone();
         }
         let camera = self.controls.camera;
-        let target = camera.eye() + camera.forward() * camera.distance_to(self.controls.pivot()).abs();
+        let target = camera.eye() + camera.forward() * camera.distance_ahead(self.controls.pivot()).abs();
         let is_level = Camera::look_at(camera.eye(), target, self.up, camera.projection()).is_ok_and(|level| {
             level.up().abs_diff_eq(camera.up(), 1e-7) && level.forward().abs_diff_eq(camera.forward(), 1e-7)
         });

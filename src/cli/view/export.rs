@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use crate::cli::{SceneFlags, flags_for};
+use crate::formats::paths::is_stream;
 use crate::formats::write::{Pixels, save};
-use crate::job::is_stream;
 use crate::render::{Frame, Settings};
 
 /// The `rastrum render` command for these settings, quoted for a POSIX shell.

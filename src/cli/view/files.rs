@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use crate::formats::is_model_path;
-use crate::job::{is_stream, models_in};
+use crate::formats::paths::is_stream;
+use crate::job::models_in;
 
 /// At least one model, and the one that is wanted now.
 pub struct Files {

@@ -7,8 +7,9 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use crate::cli::{SceneFlags, new_pool};
-use crate::formats::{LoadOptions, Loaded, Maps, load_noting};
-use crate::job::{JobError, is_stream, load_models};
+use crate::formats::paths::is_stream;
+use crate::formats::{LoadOptions, Loaded, WantedMaps, load_noting};
+use crate::job::{JobError, load_models};
 use crate::render::{Motion, PreparedScene, Settings, Shot, ShotError};
 
 /// How often the files are looked at. Asking works on network shares and across renames, where notifications fail.
@@ -33,7 +34,7 @@ impl Loader {
         // In a shared pool, a thread that draws would steal a long step of a load, and the frame would wait.
         let pool = new_pool(flags.threads)?;
         let recipe = Recipe {
-            options: LoadOptions { asset_root: flags.asset_root.clone(), maps: Maps::All },
+            options: LoadOptions { asset_root: flags.asset_root.clone(), maps: WantedMaps::All },
             strict: flags.strict,
             settings: Settings { motion: Motion { frames: Some(1), ..settings.motion.clone() }, ..settings.clone() },
         };
@@ -90,6 +91,7 @@ impl Recipe {
         }
         let prepared = PreparedScene::new(scene, usize::MAX).map_err(ShotError::from);
         let shot = prepared.and_then(|prepared| Shot::from_prepared(prepared, &self.settings));
+        let shot = shot.and_then(|shot| shot.prepare(self.settings.raster).map(|()| shot));
         Ok((shot.map_err(|fault| JobError::Draw { model: path.into(), fault })?, warnings))
     }
 }

@@ -20,13 +20,13 @@ use std::sync::mpsc::channel;
 
 use anyhow::{Context, anyhow};
 use clap::{Args, ValueHint};
+use files::Files;
 use rayon::ThreadPool;
+use viewer::{Message, Viewer};
 
 use super::flags::SceneFlags;
 use super::{Status, new_pool, terminal};
 use crate::window::{Picture, Window};
-use files::Files;
-use viewer::{Message, Viewer};
 
 #[derive(Args)]
 #[command(after_help = format!("In the window:\n  {}", keys::help().join("\n  ")))]

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, IVec2};
 use super::camera::Rig;
 use super::keys::ModelAction;
 use super::playback::Playback;
-use crate::render::{Layers, Renderer, Settings, Shot, ShotError, Vantage, Viewpoint};
+use crate::render::{FrameLayers, Renderer, Settings, Shot, ShotError, Vantage, Viewpoint};
 use crate::scene::Counts;
 use crate::transform::Viewport;
 use crate::window::Input;
@@ -98,8 +98,8 @@ impl Model {
         Settings { viewpoint: self.rig.viewpoint(), motion: self.playback.still(), ..shared.clone() }
     }
 
-    pub fn draw(&mut self, shared: &Settings, renderer: &mut Renderer, layers: Layers) -> Result<(), ShotError> {
-        self.shot.set(&self.settings(shared))?;
+    pub fn draw(&mut self, shared: &Settings, renderer: &mut Renderer, layers: FrameLayers) -> Result<(), ShotError> {
+        self.shot.set_settings(&self.settings(shared))?;
         if self.rig.is_carried() {
             self.rig.controls.camera = self.shot.seek(0)?.with_clip_planes(None, None)?;
         }
@@ -108,7 +108,7 @@ impl Model {
 
     /// Puts the pivot on the surface at or near a pixel, if there is one. It replaces the renderer's frame.
     pub fn pick(&mut self, at: DVec2, shared: &Settings, renderer: &mut Renderer) -> Result<Option<DVec3>, ShotError> {
-        self.draw(shared, renderer, Layers { depth: true, ..Layers::default() })?;
+        self.draw(shared, renderer, FrameLayers { depth: true, ..FrameLayers::default() })?;
         let (frame, clicked) = (renderer.frame(), at.as_ivec2());
         let size = IVec2::from(frame.size.map(|side| side as i32));
         let around = (-REACH..=REACH).flat_map(|y| (-REACH..=REACH).map(move |x| clicked + IVec2::new(x, y)));

@@ -3,7 +3,7 @@
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 use crate::cli::terminal::plain;
-use crate::formats::write::flatten;
+use crate::color::flatten;
 use crate::scene::Counts;
 use crate::window::Picture;
 

@@ -2,15 +2,16 @@
 
 use std::f64::consts::TAU;
 
+use crate::formats::write::FRAME_RATES;
 use crate::render::{Motion, Pick};
-use crate::scene::Scene;
+use crate::scene::{Moment, Scene};
 
 /// A view is fitted to this many poses of an animation.
 const POSES_TO_FIT: u32 = 16;
 
 pub struct Playback {
-    /// The animation and its time, or `None` at rest.
-    moment: Option<(usize, f64)>,
+    /// `None` at rest.
+    moment: Option<Moment>,
     /// The name and the length in seconds of each animation.
     animations: Vec<(String, f64)>,
     radians_per_second: f64,
@@ -19,7 +20,7 @@ pub struct Playback {
 
 impl Playback {
     /// Plays what the flags ask for, unless they name a time.
-    pub fn new(scene: &Scene, moment: Option<(usize, f64)>, motion: &Motion) -> Self {
+    pub fn new(scene: &Scene, moment: Option<Moment>, motion: &Motion) -> Self {
         let radians_per_second = motion.orbit_radians * motion.fps / f64::from(motion.frames.unwrap_or(1));
         let is_playing = motion.start_seconds.is_none();
         let mut playback = Self { moment, animations: vec![], radians_per_second, is_playing };
@@ -30,7 +31,7 @@ impl Playback {
     /// Goes on with a new version of the scene, or comes to rest if that lacks the animation.
     pub fn adopt(&mut self, scene: &Scene) {
         self.animations = scene.animations.iter().map(|each| (each.name.clone(), each.duration())).collect();
-        self.moment.take_if(|(index, _)| *index >= self.animations.len());
+        self.moment.take_if(|moment| moment.animation >= self.animations.len());
     }
 
     /// Lets time pass. It tells whether the pose changed, and by how many radians the turntable went on.
@@ -39,10 +40,10 @@ impl Playback {
             return (false, 0.0);
         }
         let before = self.moment;
-        self.moment = before.map(|(index, time)| {
-            let length = self.animations[index].1;
-            (index, if length > 0.0 { (time + seconds).rem_euclid(length) } else { time })
-        });
+        if let Some(moment) = &mut self.moment {
+            let length = self.animations[moment.animation].1;
+            moment.seconds = if length > 0.0 { (moment.seconds + seconds).rem_euclid(length) } else { moment.seconds };
+        }
         (self.moment != before, self.radians_per_second * seconds)
     }
 
@@ -61,23 +62,25 @@ impl Playback {
 
     /// Starts the next animation. The rest pose follows the last. It tells whether there is any.
     pub fn next_animation(&mut self) -> bool {
-        let next = self.moment.map_or(0, |(index, _)| index + 1);
-        (self.moment, self.is_playing) = ((next < self.animations.len()).then_some((next, 0.0)), true);
+        let next = self.moment.map_or(0, |moment| moment.animation + 1);
+        (self.moment, self.is_playing) =
+            ((next < self.animations.len()).then_some(Moment { animation: next, seconds: 0.0 }), true);
         !self.animations.is_empty()
     }
 
     /// One frame, in the present pose.
     pub fn still(&self) -> Motion {
-        let (index, start_seconds) = self.moment.unzip();
-        Motion { animation: index.map(Pick::from), start_seconds, ..Motion::default() }
+        let (animation, start_seconds) =
+            self.moment.map(|moment| (Pick::from(moment.animation), moment.seconds)).unzip();
+        Motion { animation, start_seconds, ..Motion::default() }
     }
 
     /// Frames that begin with the present one, and cover all that will be shown.
     pub fn sweep(&self) -> Motion {
-        let length = self.moment.map_or(1.0, |(index, _)| self.animations[index].1);
+        let length = self.moment.map_or(1.0, |moment| self.animations[moment.animation].1);
         Motion {
             frames: Some(POSES_TO_FIT),
-            fps: (f64::from(POSES_TO_FIT) / length).clamp(0.1, 1000.0),
+            fps: (f64::from(POSES_TO_FIT) / length).clamp(*FRAME_RATES.start(), *FRAME_RATES.end()),
             orbit_radians: if self.radians_per_second == 0.0 { 0.0 } else { TAU },
             ..self.still()
         }
@@ -86,7 +89,7 @@ impl Playback {
     /// A line for the overlay, if there are animations.
     pub fn describe(&self) -> Option<String> {
         let count = self.animations.len();
-        let Some((index, time)) = self.moment else {
+        let Some(Moment { animation: index, seconds: time }) = self.moment else {
             return (count > 0).then(|| format!("Rest pose; Space plays animation 1/{count}"));
         };
         let ((name, length), paused) = (&self.animations[index], if self.is_playing { "" } else { ", paused" });

@@ -352,3 +352,13 @@ fn a_slow_model_is_dragged_without_antialiasing_until_it_is_let_go() {
     desk.pass(0.0);
     assert!(colours(&desk) > 2);
 }
+
+#[test]
+fn supersampling_returns_when_the_window_has_room_again() {
+    let mut desk = Desk::square("--supersample=16");
+    for (size, factor) in [([2000, 2], 1), ([20, 20], 16)] {
+        desk.size = size;
+        desk.turn(Input { resized: true, ..Input::default() });
+        assert_eq!(desk.viewer.shared.raster.supersample, factor);
+    }
+}

@@ -11,10 +11,9 @@ use super::keys::{self, Action};
 use super::loader::{Arrival, Loader};
 use super::model::Model;
 use super::overlay::{self, Overlay};
-use crate::cli::flags::values::{Choices, EDGES, SHADINGS};
 use crate::cli::{SceneFlags, terminal};
 use crate::pipeline::{Samples, State};
-use crate::render::{Layers, Raster, Renderer, Settings};
+use crate::render::{FrameLayers, Named, Raster, Renderer, Settings};
 use crate::window::{Buttons, Input, Picture};
 
 /// How long a notice stays.
@@ -44,7 +43,7 @@ pub struct Viewer {
     files: Files,
     flags: SceneFlags,
     /// The window's size, the look, and the camera and motion that each model starts with.
-    shared: Settings,
+    pub(super) shared: Settings,
     screenshot_folder: PathBuf,
     loader: Loader,
     is_loading: bool,
@@ -57,6 +56,8 @@ pub struct Viewer {
     draw_fault: Option<String>,
 
     renderer: Renderer,
+    /// What the flags ask for.
+    supersample: u32,
     /// Stands in for the renderer, with one sample a pixel, while a slow model is dragged.
     draft: Option<Renderer>,
     /// Whether the renderer's frame is out of date.
@@ -79,6 +80,7 @@ impl Viewer {
         Ok(Self {
             files,
             flags,
+            supersample: shared.raster.supersample,
             shared,
             screenshot_folder,
             loader,
@@ -140,12 +142,10 @@ impl Viewer {
     }
 
     fn follow(&mut self, input: &Input) -> anyhow::Result<()> {
-        if self.renderer.raster() != self.shared.raster {
-            self.renderer = Renderer::new(self.shared.raster)
-                // A large window may leave no room to supersample.
-                .or_else(|_| Renderer::new(Raster { supersample: 1, ..self.shared.raster }))?;
-            self.shared.raster = self.renderer.raster();
-        }
+        // A large window may leave no room to supersample.
+        let asked = Raster { supersample: self.supersample, ..self.shared.raster };
+        self.renderer.set_raster(asked).or_else(|_| self.renderer.set_raster(Raster { supersample: 1, ..asked }))?;
+        self.shared.raster = self.renderer.raster();
         self.choose_draft(input)?;
         let Some(model) = &mut self.model else { return Ok(()) };
         self.is_stale |= model.update(input, &self.shared)?;
@@ -194,12 +194,12 @@ impl Viewer {
     fn act(&mut self, action: Action) -> anyhow::Result<()> {
         let (before, look) = (self.shared.look.clone(), &mut self.shared.look);
         let notice = match action {
-            Action::Shading => Some(format!("Shading: {}", cycle(SHADINGS, &mut look.shading))),
-            Action::Edges => Some(format!("Edges: {}", cycle(EDGES, &mut look.edges))),
+            Action::Shading => Some(format!("Shading: {}", cycle(&mut look.shading))),
+            Action::Edges => Some(format!("Edges: {}", cycle(&mut look.edges))),
             Action::Shadows => Some(format!("Shadows {}", switch(&mut look.shadows))),
             Action::Ground => Some(format!("Ground {}", switch(&mut look.ground))),
             Action::PointSize(change) => {
-                look.point_size = (look.point_size + change).clamp(1.0, State::WIDEST);
+                look.point_size = (look.point_size + change).clamp(1.0, State::MAX_WIDTH);
                 Some(format!("Point size: {}", look.point_size))
             }
             Action::Model(action) => {
@@ -238,7 +238,7 @@ impl Viewer {
 
     fn screenshot(&mut self) -> anyhow::Result<String> {
         let model = self.model.as_mut().context(NO_MODEL)?;
-        model.draw(&self.shared, &mut self.renderer, Layers::COLOR)?;
+        model.draw(&self.shared, &mut self.renderer, FrameLayers::COLOR)?;
         let path = export::screenshot(&self.screenshot_folder, &model.path, self.renderer.frame())?;
         self.turn.messages.push(Message::Result(terminal::plain(path.display())));
         Ok(format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()))
@@ -284,7 +284,7 @@ impl Viewer {
     fn draw(&mut self) {
         let start = Instant::now();
         let renderer = self.draft.as_mut().unwrap_or(&mut self.renderer);
-        let drawn = self.model.as_mut().map(|model| model.draw(&self.shared, renderer, Layers::COLOR));
+        let drawn = self.model.as_mut().map(|model| model.draw(&self.shared, renderer, FrameLayers::COLOR));
         self.frame_time = start.elapsed();
         let fault = drawn.and_then(Result::err).map(|fault| fault.to_string());
         // A fault that lasts is printed once, and not for every frame.
@@ -318,10 +318,11 @@ impl Viewer {
 const NO_MODEL: &str = "no model is on show";
 
 /// Moves on to the next choice, and returns its name.
-fn cycle<T: Copy + PartialEq>(choices: Choices<T>, value: &mut T) -> &'static str {
+fn cycle<T: Named>(value: &mut T) -> &'static str {
+    let choices = T::NAMES;
     let next = choices.iter().position(|choice| choice.1 == *value).map_or(0, |index| index + 1);
     let name;
-    (name, *value) = choices[next % choices.len()];
+    (name, *value) = choices[next % choices.len()].clone();
     name
 }
 

@@ -8,7 +8,7 @@ use super::convert_each;
 use super::hierarchy::Hierarchy;
 use super::schema::AnimationSampler;
 use crate::formats::loading::Context;
-use crate::scene::{Animation, Channel, Joint, Motion, Skin};
+use crate::scene::{Animation, Channel, Joint, Property, Skin};
 use crate::transform::{Animatable, Track};
 
 pub fn skins(source: &Source, hierarchy: &Hierarchy) -> Result<Vec<Skin>, String> {
@@ -35,15 +35,15 @@ pub fn animations(source: &Source, hierarchy: &Hierarchy, context: &mut Context)
             let vector = |numbers: &[f32]| Vec3::from_slice(numbers).as_dvec3();
             let rotation = |numbers: &[f32]| DQuat::from_vec4(Vec4::from_slice(numbers).as_dvec4());
             let weights = |numbers: &[f32]| numbers.iter().copied().map(f64::from).collect();
-            let motion = match channel.target.path.as_str() {
-                "translation" => keys(Meaning::numbers(3))?.track(Some(3), vector).map(Motion::Position),
-                "rotation" => keys(Meaning::fractions(4..=4))?.track(Some(4), rotation).map(Motion::Rotation),
-                "scale" => keys(Meaning::numbers(3))?.track(Some(3), vector).map(Motion::Scale),
-                "weights" => keys(Meaning::fractions(1..=1))?.track(None, weights).map(Motion::MorphWeights),
+            let property = match channel.target.path.as_str() {
+                "translation" => keys(Meaning::numbers(3))?.track(Some(3), vector).map(Property::Position),
+                "rotation" => keys(Meaning::fractions(4..=4))?.track(Some(4), rotation).map(Property::Rotation),
+                "scale" => keys(Meaning::numbers(3))?.track(Some(3), vector).map(Property::Scale),
+                "weights" => keys(Meaning::fractions(1..=1))?.track(None, weights).map(Property::MorphWeights),
                 path => Err(format!("path {path} is unknown")),
             };
             let warn = |fault| context.warn(format_args!("animations[{index}].channels[{number}] is skipped: {fault}"));
-            Ok(motion.map_err(warn).ok().map(|motion| Channel { node: hierarchy.places[node], motion }))
+            Ok(property.map_err(warn).ok().map(|property| Channel { node: hierarchy.places[node], property }))
         })?;
         Ok(Animation {
             name: animation.name.clone().unwrap_or_default(),

@@ -43,7 +43,7 @@ impl<'a> Source<'a> {
             let compressed = self.slice(view.buffer, view.byte_offset, view.byte_length)?;
             crate::formats::loading::panics::run_decoder(|| super::meshopt::decode(view, compressed)).map(Cow::Owned)
         };
-        let views = self.document.buffer_views.par_iter().enumerate();
+        let views = self.document.buffer_views.par_iter().with_max_len(1).enumerate();
         views.filter_map(|(index, view)| Some((index, decompress(meshopt_of(view)?)))).collect()
     }
 

@@ -8,21 +8,23 @@ use super::buffers::Source;
 use super::schema::{self, Attributes, Draco, Whole};
 use super::topology::{self, TRIANGLES};
 use crate::formats::loading::Context;
+use crate::scene::weld::skip_unused;
 use crate::scene::{
     BATCH, Influence, Material, Mesh, MorphTarget, Primitive, PrimitiveKind, face_normal, greatest_index,
 };
 
-/// Reads the meshes that `wanted` lists, in parallel.
+/// Reads the meshes that `wanted` lists, in parallel. Their sizes differ widely, so each is a task of its own.
 pub fn read(
     source: &Source,
     wanted: &[usize],
     materials: &[Material],
     context: &mut Context,
 ) -> Result<Vec<Mesh>, String> {
-    let read =
-        |&mesh: &usize| source.document.meshes[mesh].primitives.par_iter().map(|p| primitive(source, p)).collect();
+    let read = |&mesh: &usize| {
+        source.document.meshes[mesh].primitives.par_iter().with_max_len(1).map(|p| primitive(source, p)).collect()
+    };
     // Faults are looked at afterwards and in order, so that the message does not depend on the threads.
-    let results: Vec<Vec<_>> = wanted.par_iter().map(read).collect();
+    let results: Vec<Vec<_>> = wanted.par_iter().with_max_len(1).map(read).collect();
     let mut meshes = Vec::with_capacity(wanted.len());
     for (&index, results) in wanted.iter().zip(results) {
         let mut primitives = Vec::with_capacity(results.len());
@@ -76,7 +78,7 @@ fn primitive(source: &Source, stored: &schema::Primitive) -> Result<(Option<Prim
     let vertices = crate::formats::limits::VERTICES.check(source.count(position)?)?;
     let indices = stored.indices.map(|index| source.read(index, Meaning::numbers(1), Rows::All)).transpose()?;
     let (kind, mut indices) = checked_list(mode, indices.map(|table| table.values), vertices)?;
-    let used = indices.as_mut().and_then(|indices| topology::skip_unused(indices, vertices));
+    let used = indices.as_mut().and_then(|indices| skip_unused(indices, vertices));
     let rows = used.as_deref().map_or(Rows::First(vertices), Rows::Listed);
     let plain = |_: &str, accessor, meaning| source.read(accessor, meaning, rows);
     assemble(source, stored, Primitive { kind, indices, ..Primitive::default() }, &plain, &plain)

@@ -7,6 +7,7 @@ mod accessor;
 mod animation;
 mod budget;
 mod buffers;
+mod cameras_and_lights;
 mod compatibility;
 mod container;
 #[cfg(feature = "draco")]
@@ -17,7 +18,6 @@ mod mesh;
 #[cfg(feature = "meshopt")]
 mod meshopt;
 mod nodes;
-mod props;
 mod schema;
 mod textures;
 mod topology;
@@ -46,8 +46,8 @@ fn build(document: &schema::Document, binary: Option<&[u8]>, context: &mut Conte
         parts,
         meshes: mesh::read(&source, &hierarchy.meshes, &materials, context)?,
         materials,
-        cameras: props::cameras(document)?,
-        lights: props::lights(document)?,
+        cameras: cameras_and_lights::cameras(document)?,
+        lights: cameras_and_lights::lights(document)?,
         skins: animation::skins(&source, &hierarchy)?,
         animations: animation::animations(&source, &hierarchy, context)?,
         ..Scene::default()

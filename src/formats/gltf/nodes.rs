@@ -24,7 +24,7 @@ pub fn read(source: &Source, hierarchy: &Hierarchy) -> Result<(Vec<Node>, Vec<Pa
         let mesh_name = document.meshes[hierarchy.meshes[mesh]].name.as_deref().unwrap_or_default();
         let name = if node.name.is_empty() { mesh_name } else { &node.name };
         // A long name times many instances would be an allocation that the file's size does not bound.
-        let part = Part { name: name.chars().take(256).collect() };
+        let part = Part::new(name.chars().take(256).collect::<String>());
         node.part = parts.len();
         parts.extend(std::iter::repeat_n(part, node.instances.len().max(1)));
     }
@@ -65,7 +65,7 @@ fn transform(node: &schema::Node) -> LocalTransform {
         Some(matrix) => LocalTransform::Matrix(matrix),
         None => LocalTransform::Parts(Transform::new(
             node.translation.map_or(DVec3::ZERO, DVec3::from),
-            node.rotation.map_or(DQuat::IDENTITY, |rotation| DQuat::from_array(rotation).normalized()),
+            node.rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
             node.scale.map_or(DVec3::ONE, DVec3::from),
         )),
     }

@@ -1,10 +1,6 @@
-//! Turns every primitive mode into a plain list, and drops the vertices that it does not use.
+//! Turns every primitive mode into a plain list.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-use rayon::prelude::*;
-
-use crate::scene::{BATCH, PrimitiveKind};
+use crate::scene::PrimitiveKind;
 
 pub const POINTS: usize = 0;
 pub const TRIANGLES: usize = 4;
@@ -35,28 +31,4 @@ pub fn as_list(
         _ => indices,
     };
     Ok((kind, list))
-}
-
-/// Renumbers indices, all below `vertices`, to skip unused vertices. Returns the used ones, or `None` if all are.
-///
-/// Many primitives may share one large accessor, so the time and memory must follow the indices and not the vertices.
-pub fn skip_unused(indices: &mut [u32], vertices: usize) -> Option<Vec<u32>> {
-    if indices.len() < vertices / 16 {
-        let mut used = indices.to_vec();
-        used.sort_unstable();
-        used.dedup();
-        indices.iter_mut().for_each(|index| *index = used.partition_point(|vertex| vertex < index) as u32);
-        return Some(used);
-    }
-    let flags: Vec<_> = (0..vertices).map(|_| AtomicBool::new(false)).collect();
-    indices.par_chunks(8 * BATCH).for_each(|batch| batch.iter().for_each(|&i| flags[i as usize].store(true, Relaxed)));
-    let flags: Vec<_> = flags.into_iter().map(AtomicBool::into_inner).collect();
-    if !flags.contains(&false) {
-        return None;
-    }
-    let used: Vec<_> = (0..vertices as u32).filter(|&vertex| flags[vertex as usize]).collect();
-    let mut renumbered = vec![0; vertices];
-    used.iter().zip(0..).for_each(|(&old, new)| renumbered[old as usize] = new);
-    indices.par_chunks_mut(8 * BATCH).for_each(|batch| batch.iter_mut().for_each(|i| *i = renumbered[*i as usize]));
-    Some(used)
 }

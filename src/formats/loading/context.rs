@@ -6,7 +6,7 @@ use image::RgbaImage;
 
 use super::detect::refuse_lfs_pointer;
 use super::images::{ImageRequests, Source};
-use super::{LoadError, Location, Maps, Place, ResolveError, Resolver, Warning, limits, uri};
+use super::{LoadError, Location, Place, ResolveError, Resolver, WantedMaps, Warning, limits, uri};
 
 /// The most characters of a message. Messages quote the file, which may hold a line of any length.
 const MESSAGE_CHARS: usize = 600;
@@ -14,14 +14,14 @@ const MESSAGE_CHARS: usize = 600;
 pub(crate) struct Context<'a> {
     name: &'a str,
     pub(super) resolver: &'a dyn Resolver,
-    pub(super) maps: Maps,
+    pub(super) maps: WantedMaps,
     pub(super) images: ImageRequests,
     warnings: Vec<Warning>,
     warnings_left_out: usize,
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(name: &'a str, resolver: &'a dyn Resolver, maps: Maps) -> Self {
+    pub(super) fn new(name: &'a str, resolver: &'a dyn Resolver, maps: WantedMaps) -> Self {
         Self { name, resolver, maps, images: ImageRequests::default(), warnings: vec![], warnings_left_out: 0 }
     }
 

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::formats::stl::bytes_after_facets;
+
 const LFS_POINTER: &str = "version https://git-lfs";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +23,14 @@ pub fn is_model_path(path: impl AsRef<Path>) -> bool {
 /// A signature outranks the extension, which outranks a guess from the content.
 pub(super) fn format_of(bytes: &[u8], name: &str) -> Result<Format, &'static str> {
     // A binary STL may begin with anything, but only it has this length.
-    if is_whole_binary_stl(bytes) {
+    if bytes_after_facets(bytes) == Some(0) && bytes.len() > 84 {
         return Ok(Format::Stl);
+    } else if bytes.starts_with(b"glTF") && bytes.get(5..8) == Some(&[0; 3]) {
+        return Ok(Format::Gltf);
+    } else if bytes.starts_with(b"PK\x03\x04") {
+        return Ok(Format::ThreeMf);
+    } else if bytes.starts_with(b"ply\n") || bytes.starts_with(b"ply\r") {
+        return Ok(Format::Ply);
     }
     let (head, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(1 << 16)]);
     let text = head.trim_start().to_ascii_lowercase();
@@ -34,12 +42,8 @@ pub(super) fn format_of(bytes: &[u8], name: &str) -> Result<Format, &'static str
         Err("this is a Git LFS pointer, not the model; fetch the model with `git lfs pull`")
     } else if starts(&["<!doctype html", "<html", "<head", "<body"]) || starts(&["<"]) && text.contains("<html") {
         Err("this is a web page, not a model; download the raw file")
-    } else if bytes.starts_with(b"glTF") && bytes.get(5..8) == Some(&[0; 3]) {
-        Ok(Format::Gltf)
     } else if starts(&["ply\n", "ply\r"]) {
         Ok(Format::Ply)
-    } else if bytes.starts_with(b"PK\x03\x04") {
-        Ok(Format::ThreeMf)
     } else if bytes.starts_with(b"\x1f\x8b\x08") {
         Err("this file is compressed with gzip; decompress it first")
     } else if starts(&["{"]) && named != Some(Format::Stl) {
@@ -68,22 +72,14 @@ fn by_extension(path: &Path) -> Option<Format> {
     }
 }
 
-/// The bytes that follow the facets which a binary STL's header announces, if those facets are all there.
-fn bytes_after_stl_facets(bytes: &[u8]) -> Option<u64> {
-    let count = u32::from_le_bytes(*bytes.get(80..)?.first_chunk()?);
-    (bytes.len() as u64).checked_sub(84 + 50 * u64::from(count)).filter(|_| count > 0)
-}
-
-fn is_whole_binary_stl(bytes: &[u8]) -> bool {
-    bytes_after_stl_facets(bytes) == Some(0)
-}
-
 fn guess(bytes: &[u8], lower_case_head: &str) -> Option<Format> {
     let has_vertex_line =
         || lower_case_head.split(['\n', '\r']).any(|line| line.split_whitespace().next() == Some("v"));
     let is_binary = lower_case_head.contains('\0');
     let whole_facets = bytes.len() > 84 && (bytes.len() - 84).is_multiple_of(50);
-    if lower_case_head.starts_with("solid") || bytes_after_stl_facets(bytes).is_some_and(|surplus| surplus < 50) {
+    if lower_case_head.starts_with("solid")
+        || bytes.len() >= 134 && bytes_after_facets(bytes).is_some_and(|surplus| surplus < 50)
+    {
         Some(Format::Stl)
     } else if is_binary {
         (whole_facets && bytes[80..84] == [0; 4]).then_some(Format::Stl)

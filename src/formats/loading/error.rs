@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 /// Where in a file a fault lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Place {
     /// The file as a whole, or an item that the message names.
     File,
@@ -16,6 +17,7 @@ pub enum Place {
 
 /// A file and a place in it, printed as `a.obj:11` or `a.stl: byte 84`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Location {
     /// The file's name, as it was given.
     pub file: String,
@@ -57,6 +59,7 @@ pub enum LoadError {
 
 /// Something that was skipped or repaired.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Warning {
     /// Where the fault lies.
     pub location: Location,

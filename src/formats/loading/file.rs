@@ -6,20 +6,28 @@ use std::path::Path;
 
 use super::limits::FILE_BYTES;
 
-pub(super) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+/// The bytes of a file that is within [`FILE_BYTES`], read on the current rayon pool.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
-    let within_limit = |length: u64| FILE_BYTES.check(length).map_err(io::Error::other);
     let length = within_limit(file.metadata()?.len())?;
     #[cfg(unix)]
     if length > PIECE_BYTES {
         return read_in_pieces(&file, length);
     }
+    read_stream(file, length)
+}
+
+/// A pipe or a device states no length, so `expected` is only a hint.
+pub(crate) fn read_stream(stream: impl Read, expected: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    bytes.try_reserve_exact(length)?;
-    // A pipe or a device states no length.
-    file.take(FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
+    bytes.try_reserve_exact(expected)?;
+    stream.take(FILE_BYTES.max + 1).read_to_end(&mut bytes)?;
     within_limit(bytes.len() as u64)?;
     Ok(bytes)
+}
+
+fn within_limit(length: u64) -> io::Result<usize> {
+    FILE_BYTES.check(length).map_err(io::Error::other)
 }
 
 #[cfg(unix)]

@@ -6,13 +6,13 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::{Context, LoadError, Maps, limits};
+use super::{Context, LoadError, WantedMaps, limits};
 use crate::scene::{Map, Material, Primitive, PrimitiveKind, Scene};
 
 pub(super) fn finish(mut scene: Scene, context: &mut Context) -> Result<Scene, LoadError> {
     check_size(&scene, context)?;
     let wanted = keep_wanted_maps(&mut scene, context.maps);
-    let primitives = scene.meshes.par_iter_mut().flat_map(|mesh| &mut mesh.primitives);
+    let primitives = scene.meshes.par_iter_mut().with_max_len(1).flat_map(|mesh| &mut mesh.primitives);
     let (decoded, ()) = rayon::join(
         || context.images.decode(&wanted, context.resolver),
         || primitives.for_each(|primitive| complete_vertices(primitive, &scene.materials)),
@@ -38,10 +38,8 @@ fn complete_vertices(primitive: &mut Primitive, materials: &[Material]) {
     if primitive.normals.is_empty() {
         primitive.make_flat();
     }
-    let material = primitive.material.map(|material| &materials[material]);
-    let normal_map = material.and_then(|material| material.normal_map.or(material.clearcoat_normal_map));
-    if let Some(map) = normal_map.filter(|_| primitive.tangents.is_empty()) {
-        primitive.generate_tangents(map.uv_set);
+    if let Some(material) = primitive.material {
+        primitive.complete_tangents(&materials[material]);
     }
 }
 
@@ -69,15 +67,15 @@ fn is_collapsed(primitive: &Primitive) -> bool {
 }
 
 /// Removes the maps that the picture will not need, and lists the images of the rest.
-fn keep_wanted_maps(scene: &mut Scene, maps: Maps) -> Vec<usize> {
+fn keep_wanted_maps(scene: &mut Scene, maps: WantedMaps) -> Vec<usize> {
     let mut used = vec![false; scene.materials.len()];
     for material in scene.meshes.iter().flat_map(|mesh| &mesh.primitives).filter_map(|p| p.material) {
         used[material] = true;
     }
     let mut wanted = vec![];
     for (material, used) in scene.materials.iter_mut().zip(used) {
-        let base_color_map = material.base_color_map.filter(|_| used && maps != Maps::None);
-        if !used || maps != Maps::All || material.unlit {
+        let base_color_map = material.base_color_map.filter(|_| used && maps != WantedMaps::None);
+        if !used || maps != WantedMaps::All || material.unlit {
             retain_maps(material, |_| None);
         }
         material.base_color_map = base_color_map;

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use image::{ImageFormat, ImageReader, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use rayon::prelude::*;
 
 use super::detect::refuse_lfs_pointer;
 use super::panics::run_decoder;
 use super::{Resolver, limits, uri};
+use crate::simd::{InstructionSet, dispatch};
 
 type Combine = dyn Fn(&[Option<&RgbaImage>]) -> RgbaImage + Send + Sync;
 
@@ -170,8 +171,30 @@ impl Encoded<'_> {
         let mut allowed = image::Limits::default();
         allowed.max_alloc = allowed.max_alloc.map(|default| default + 8 * self.pixels);
         reader.limits(allowed);
-        decoding(|| Ok(reader.decode()?.into_rgba8()))
+        decoding(|| rgba(reader.into_decoder()?))
     }
+}
+
+/// Most pictures are RGB. Widening those where they lie spares a second buffer, whose fresh pages cost more than the copy.
+fn rgba(decoder: impl ImageDecoder) -> image::ImageResult<RgbaImage> {
+    const STEP: usize = 1024;
+    if decoder.color_type() != ColorType::Rgb8 {
+        return Ok(DynamicImage::from_decoder(decoder)?.into_rgba8());
+    }
+    let (width, height) = decoder.dimensions();
+    let (mut image, pixels) = (RgbaImage::new(width, height), width as usize * height as usize);
+    decoder.read_image(&mut (*image)[pixels..])?;
+    let mut narrow = [[0; 3]; STEP];
+    for first in (0..pixels).step_by(STEP) {
+        let narrow = &mut narrow[..STEP.min(pixels - first)];
+        let bytes = narrow.as_flattened_mut();
+        bytes.copy_from_slice(&(*image)[pixels + 3 * first..][..bytes.len()]);
+        let wide = &mut image.as_chunks_mut().0[first..];
+        dispatch!(InstructionSet::best(), B => for (wide, &[red, green, blue]) in wide.iter_mut().zip(&*narrow) {
+            *wide = [red, green, blue, u8::MAX];
+        });
+    }
+    Ok(image)
 }
 
 fn decoding<T>(step: impl FnOnce() -> image::ImageResult<T>) -> Result<T, String> {

@@ -18,15 +18,18 @@ pub(crate) use context::Context;
 use detect::Format;
 pub use detect::is_model_path;
 pub use error::{LoadError, Location, Place, Warning};
-use file::read_file;
+pub use file::read_file;
+pub(crate) use file::read_stream;
 use panics::catching_panics;
 pub use resolver::{FolderResolver, NoFiles, ResolveError, Resolver};
 
+use super::paths::folder_of;
 use crate::scene::Scene;
 
 /// Which of the materials' maps are decoded. The others are left as `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Maps {
+#[non_exhaustive]
+pub enum WantedMaps {
     /// No picture is read.
     None,
     /// Colour and alpha alone, which is all that unlit and Lambert shading use. No tangents are made.
@@ -42,11 +45,12 @@ pub struct LoadOptions {
     /// The only folder from which [`load`] lets a model read other files. `None` is the model's own folder.
     pub asset_root: Option<PathBuf>,
     /// Which maps are decoded.
-    pub maps: Maps,
+    pub maps: WantedMaps,
 }
 
 /// A model, and what had to be left out of it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Loaded {
     /// The model. Every primitive made of triangles has normals.
     pub scene: Scene,
@@ -67,8 +71,7 @@ pub(crate) fn load_noting(
 ) -> Result<Loaded, LoadError> {
     note(path);
     let bytes = read_file(path).map_err(|cause| LoadError::Read { path: path.into(), cause })?;
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let resolver = FolderResolver::new(folder, options.asset_root.as_deref())?;
+    let resolver = FolderResolver::new(folder_of(path), options.asset_root.as_deref())?;
     load_bytes(&bytes, &path.to_string_lossy(), &|name: &str| resolver.read_noting(name, note), options)
 }
 
@@ -81,9 +84,20 @@ pub fn load_bytes(
     resolver: &dyn Resolver,
     options: &LoadOptions,
 ) -> Result<Loaded, LoadError> {
+    load_with(name, resolver, options, |context| {
+        read(detect::format_of(bytes, name).map_err(|message| context.error(message))?, bytes, context)
+    })
+}
+
+/// Runs a reader, and finishes its scene.
+pub(super) fn load_with(
+    name: &str,
+    resolver: &dyn Resolver,
+    options: &LoadOptions,
+    read: impl FnOnce(&mut Context) -> Result<Scene, LoadError>,
+) -> Result<Loaded, LoadError> {
     let mut context = Context::new(name, resolver, options.maps);
-    let format = detect::format_of(bytes, name).map_err(|message| context.error(message))?;
-    let scene = catching_panics(|| read(format, bytes, &mut context).and_then(|s| finish::finish(s, &mut context)))
+    let scene = catching_panics(|| read(&mut context).and_then(|scene| finish::finish(scene, &mut context)))
         .map_err(|message| context.error(message))??;
     Ok(Loaded { scene, warnings: context.into_warnings() })
 }

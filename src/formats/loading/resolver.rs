@@ -40,6 +40,12 @@ pub enum ResolveError {
     Io(std::io::Error),
 }
 
+impl From<std::io::Error> for ResolveError {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::NotFound { Self::Missing } else { Self::Io(error) }
+    }
+}
+
 /// Supplies nothing, for a model that must be complete in itself.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NoFiles;

@@ -3,15 +3,15 @@
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::scene::normals::LEAST_PER_TASK;
-use crate::texture::{linear_from_srgb, linear_from_srgb8};
+use crate::color::{linear_from_srgb, srgb8_table};
+use crate::scene::BATCH;
 
 /// Stands for a colour, or in `w` for an alpha, that the file does not give. It decodes to 1.
 pub const ABSENT: Vec4 = Vec4::NAN;
 
 /// Linear light from a colour whose channels run from 0 to 1.
 pub fn linear(encoded: Vec3) -> Vec3 {
-    let table = linear_from_srgb8();
+    let table = srgb8_table();
     encoded.map(|channel| {
         let channel = if channel.is_nan() { 1.0 } else { channel.clamp(0.0, 1.0) };
         // Most fractions are 8-bit levels printed to a few places, which the table gives without a power.
@@ -36,12 +36,12 @@ pub fn full_scale(largest: f32) -> f32 {
 /// Alpha counts only if some colour is partly clear. Otherwise its zeros are values that were never filled in.
 pub fn decode(colors: &mut [Vec4], least_scale: f32) {
     let larger = |a: Vec4, b: Vec4| Vec4::select(b.cmpgt(a), b, a);
-    let all = colors.par_iter().with_min_len(LEAST_PER_TASK).copied();
+    let all = colors.par_iter().with_min_len(BATCH).copied();
     let largest = all.clone().fold(|| Vec4::ZERO, larger).reduce(|| Vec4::ZERO, larger);
     let scale = full_scale(largest.truncate().max_element()).max(least_scale);
     let alpha_scale = full_scale(largest.w);
     let has_alpha = largest.w > 0.0 && all.any(|color| color.w > 0.0 && color.w < alpha_scale);
-    colors.par_iter_mut().with_min_len(LEAST_PER_TASK).for_each(|color| {
+    colors.par_iter_mut().with_min_len(BATCH).for_each(|color| {
         let is_opaque = !has_alpha || color.w.is_nan();
         let alpha = if is_opaque { 1.0 } else { (color.w / alpha_scale).clamp(0.0, 1.0) };
         *color = linear(color.truncate() / scale).extend(alpha);

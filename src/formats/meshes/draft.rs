@@ -6,7 +6,8 @@ use glam::{DVec3, Vec2, Vec4};
 
 use crate::formats::loading::Context;
 use crate::formats::{LoadError, limits};
-use crate::scene::normals::{Distinct, SmoothingGroup, distinct, gather, renumber, weld_key};
+use crate::scene::normals::SmoothingGroup;
+use crate::scene::weld::{Distinct, distinct, gather, renumber, skip_unused, weld_key};
 use crate::scene::{LocalTransform, Mesh, Node, Part, Primitive, PrimitiveKind, Scene};
 use crate::transform::Transform;
 
@@ -93,7 +94,7 @@ impl Built {
                 ..Node::default()
             });
             scene.meshes.push(mesh);
-            scene.parts.push(Part { name });
+            scene.parts.push(Part::new(name));
         }
         Ok(())
     }
@@ -204,17 +205,7 @@ fn is_bare(primitive: &Primitive) -> bool {
 
 /// Unused vertices would count towards the model's bounds.
 fn remove_unused_vertices(primitive: &mut Primitive) {
-    let Some(indices) = &mut primitive.indices else { return };
-    let mut numbers = vec![UNSEEN; primitive.positions.len()];
-    indices.iter().for_each(|&vertex| numbers[vertex as usize] = 0);
-    if numbers.contains(&UNSEEN) {
-        let mut used = Vec::with_capacity(numbers.len());
-        for (vertex, number) in (0..).zip(&mut numbers).filter(|(_, number)| **number != UNSEEN) {
-            *number = used.len() as u32;
-            used.push(vertex);
-        }
-        renumber(indices, &numbers);
-        drop(numbers);
+    if let Some(used) = primitive.indices.as_mut().and_then(|indices| skip_unused(indices, primitive.positions.len())) {
         primitive.select_vertices(&used);
     }
 }

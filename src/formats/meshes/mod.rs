@@ -5,11 +5,10 @@ mod draft;
 mod origin;
 pub(super) mod text;
 
-use image::RgbaImage;
-use rayon::prelude::*;
-
 pub(super) use draft::{Built, Draft, NO_MATERIAL};
+use image::RgbaImage;
 pub(super) use origin::{localize, origin_for};
+use rayon::prelude::*;
 
 use super::loading::Context;
 use super::{LoadError, Place};
@@ -47,7 +46,7 @@ pub(super) fn parse_in_order<P: Sync, T: Send>(
     mut take: impl FnMut(T),
 ) -> Result<(), Fault> {
     for batch in pieces.chunks(rayon::current_num_threads() * 8) {
-        for result in batch.par_iter().map(&parse).collect::<Vec<_>>() {
+        for result in batch.par_iter().with_max_len(1).map(&parse).collect::<Vec<_>>() {
             take(result?);
         }
     }

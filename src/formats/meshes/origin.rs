@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use crate::scene::normals::LEAST_PER_TASK;
+use crate::scene::BATCH;
 
 const SAMPLES: usize = 255;
 /// Within this many of its own sizes from the origin, a model would gain at most three bits by moving.
@@ -34,5 +34,5 @@ pub fn origin_for(count: usize, position: impl Fn(usize) -> DVec3) -> DVec3 {
 
 /// `count` positions relative to `origin`.
 pub fn localize(origin: DVec3, count: usize, position: impl Fn(usize) -> DVec3 + Sync) -> Vec<Vec3> {
-    (0..count).into_par_iter().with_min_len(LEAST_PER_TASK).map(|index| (position(index) - origin).as_vec3()).collect()
+    (0..count).into_par_iter().with_min_len(BATCH).map(|index| (position(index) - origin).as_vec3()).collect()
 }

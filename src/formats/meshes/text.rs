@@ -200,6 +200,10 @@ impl<'a> Scanner<'a> {
         let negative = self.take(b'-');
         _ = negative || self.take(b'+');
         let (start, mut value) = (self.at, 0_i64);
+        if let Some((short, length)) = self.remaining().first_chunk().and_then(short_digits) {
+            self.at += length;
+            return Some(if negative { -short } else { short });
+        }
         while let Some(digit @ b'0'..=b'9') = self.text.get(self.at) {
             value = value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
             self.at += 1;
@@ -270,6 +274,23 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// The number of one to seven digits that some bytes start with, and its length. A loop would mispredict its end.
+#[inline(always)]
+fn short_digits(bytes: &[u8; 8]) -> Option<(i64, usize)> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let digits = u64::from_le_bytes(*bytes) ^ (EACH * u64::from(b'0'));
+    // A byte over 9 has its top bit set, or sets it in the sum. Carries spoil only the bytes after it.
+    let length = ((digits.wrapping_add(EACH * (0x80 - 10)) | digits) & (EACH * 0x80)).trailing_zeros() / 8;
+    if !(1..8).contains(&length) {
+        return None;
+    }
+    // Neighbours are joined into pairs, then fours, then all eight.
+    let mut value = digits << (64 - 8 * length);
+    value = (value * 10 + (value >> 8)) & 0x00ff_00ff_00ff_00ff;
+    value = (value * 100 + (value >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((i64::from((value as u32) * 10_000 + (value >> 32) as u32), length as usize))
+}
+
 /// The length of the blank that `text` starts with, or 0.
 #[inline(always)]
 fn blank_length(text: &[u8]) -> usize {
@@ -299,5 +320,23 @@ impl Keyword {
             *lower = byte.to_ascii_lowercase();
         }
         &self.0[..word.len().min(self.0.len())]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digits_of_any_length_end_at_any_other_byte() {
+        for (digits, after) in
+            (0..13).flat_map(|length| (0..=u8::MAX).map(move |after| (&"9071865432109"[..length], after)))
+        {
+            let text = [digits.as_bytes(), &[after], b"11111111"].concat();
+            let mut scanner = Scanner::new(&text, 0..text.len());
+            if !b"0123456789+-".contains(&after) {
+                assert_eq!((scanner.digits(), scanner.offset()), (digits.parse().ok(), digits.len()));
+            }
+        }
     }
 }

@@ -10,21 +10,22 @@ mod recipe;
 mod statements;
 mod vertices;
 
+use objects::Sorter;
 use rayon::prelude::*;
+use statements::Statement;
+use vertices::Vertices;
 
 use super::loading::Context;
 use super::meshes::{Built, color, origin_for, text};
 use super::{LoadError, limits};
 use crate::scene::{AlphaMode, Material, Scene};
-use objects::Sorter;
-use statements::Statement;
-use vertices::Vertices;
 
 pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadError> {
     let text = &*text::decode(bytes);
     let pieces = text::pieces(text, |line| !text::is_continued(line));
     let (vertices, pieces) = Vertices::read(text, &pieces).map_err(|fault| fault.in_text(text, context))?;
-    let parsed: Vec<_> = pieces.par_iter().map(|piece| statements::parse(text, piece, &vertices)).collect();
+    let parsed: Vec<_> =
+        pieces.par_iter().with_max_len(1).map(|piece| statements::parse(text, piece, &vertices)).collect();
     let parsed: Vec<_> = parsed.into_iter().collect::<Result<_, _>>().map_err(|fault| fault.in_text(text, context))?;
 
     let has_objects = parsed.iter().flat_map(|piece| &piece.list).any(|item| matches!(item, Statement::Object(_)));
@@ -46,6 +47,7 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadErr
         sorter
             .objects
             .into_par_iter()
+            .with_max_len(1)
             .map(|object| (object.name, object.build(&vertices, origin, &materials)))
             .collect()
     };

@@ -10,8 +10,9 @@ use super::vertices::Vertices;
 use crate::formats::limits;
 use crate::formats::meshes::text::Scanner;
 use crate::formats::meshes::{Built, Draft, NO_MATERIAL, localize, origin_for, pad_sparse};
-use crate::scene::normals::{Distinct, LEAST_PER_TASK, SmoothingGroup, distinct, gather};
-use crate::scene::{Primitive, PrimitiveKind};
+use crate::scene::normals::SmoothingGroup;
+use crate::scene::weld::{Distinct, distinct, gather};
+use crate::scene::{BATCH, Primitive, PrimitiveKind};
 
 const KINDS: [PrimitiveKind; 3] = [PrimitiveKind::Triangles, PrimitiveKind::Lines, PrimitiveKind::Points];
 
@@ -177,7 +178,7 @@ fn optional<T: Copy + Send + Sync>(keys: &[[u32; 3]], list: usize, values: &[T],
     if keys.iter().all(|key| key[list] == NONE) {
         return Vec::new();
     }
-    keys.par_iter().with_min_len(LEAST_PER_TASK).map(|key| *values.get(key[list] as usize).unwrap_or(&absent)).collect()
+    keys.par_iter().with_min_len(BATCH).map(|key| *values.get(key[list] as usize).unwrap_or(&absent)).collect()
 }
 
 /// Every position of the file, with its colour.

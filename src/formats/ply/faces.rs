@@ -36,7 +36,9 @@ impl Faces {
             is_strip: element.name == "tristrips",
         };
         let parse = |&block: &Block| {
-            if let Some(indices) = packed_triangles(table, block, positions.len()).filter(|_| !columns.is_strip) {
+            let plain = packed_triangles(table, block, positions.len())
+                .or_else(|| typed_triangles(table, block, positions.len()));
+            if let Some(indices) = plain.filter(|_| !columns.is_strip) {
                 return Ok(Self { indices, ..Self::default() });
             }
             let mut some = Self { indices: Vec::with_capacity(3 * block.rows), ..Self::default() };
@@ -156,4 +158,20 @@ fn vertex(index: f64, vertices: usize) -> Result<u32, String> {
     } else {
         Err(format!("there is no vertex {index}: the file has {vertices}, counted from 0"))
     }
+}
+
+/// The same for text, if each row is just `3 a b c` with single spaces.
+fn typed_triangles(table: &Table, block: Block, vertices: usize) -> Option<Vec<u32>> {
+    let mut text = table.text(block).filter(|_| table.element.properties.len() == 1)?;
+    let mut indices = Vec::with_capacity(3 * block.rows);
+    for _ in 0..block.rows {
+        text.take(b'3').then_some(())?;
+        for _ in 0..3 {
+            let index = text.take(b' ').then(|| text.digits())??;
+            indices.push((0..vertices as i64).contains(&index).then_some(index as u32)?);
+        }
+        _ = (text.take(b' '), text.take(b'\r'));
+        text.take(b'\n').then_some(())?;
+    }
+    Some(indices)
 }

@@ -5,16 +5,16 @@ mod header;
 mod rows;
 mod vertices;
 
+use faces::Faces;
 use glam::{DVec3, Vec4};
+use header::{Encoding, Header};
+use rows::Table;
 
 use super::loading::Context;
 use super::meshes::text::{self, Scanner};
 use super::meshes::{Built, Draft, Fault, NO_MATERIAL, color};
 use super::{LoadError, limits};
 use crate::scene::{AlphaMode, Map, Material, Primitive, PrimitiveKind, Scene};
-use faces::Faces;
-use header::{Encoding, Header};
-use rows::Table;
 
 #[derive(Default)]
 struct Body {

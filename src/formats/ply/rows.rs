@@ -74,6 +74,11 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// The text from the block's first row on, if the rows are text.
+    pub fn text(&self, block: Block) -> Option<Scanner<'a>> {
+        (self.encoding == Encoding::Text).then(|| Scanner::new(self.bytes, block.start..self.bytes.len()))
+    }
+
     /// The block as little-endian rows of `N` bytes each, if it is that long.
     pub fn packed_rows<const N: usize>(&self, block: Block) -> Option<&'a [[u8; N]]> {
         self.bytes[block.start..].as_chunks().0.get(..block.rows).filter(|_| self.encoding == Encoding::LittleEndian)

@@ -6,7 +6,7 @@ use crate::formats::loading::Context;
 use crate::formats::meshes::origin_for;
 use crate::formats::{LoadError, Place, limits};
 use crate::scene::Scene;
-use crate::scene::normals::{distinct, weld_key};
+use crate::scene::weld::{distinct, weld_key};
 
 const COUNT_OFFSET: usize = 80;
 const HEADER_BYTES: usize = 84;
@@ -18,9 +18,9 @@ fn announced_count(bytes: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(COUNT_OFFSET..)?.first_chunk()?) as usize)
 }
 
-pub(super) fn has_announced_length(bytes: &[u8]) -> bool {
-    announced_count(bytes).and_then(|count| count.checked_mul(FACET_BYTES))
-        == Some(bytes.len().wrapping_sub(HEADER_BYTES))
+/// The bytes that follow the facets which the header announces, if those facets are all there.
+pub fn bytes_after_facets(bytes: &[u8]) -> Option<usize> {
+    (bytes.len().checked_sub(HEADER_BYTES)?).checked_sub(announced_count(bytes)?.checked_mul(FACET_BYTES)?)
 }
 
 pub(super) fn read(bytes: &[u8], scene: &mut Scene, context: &mut Context) -> Result<(), LoadError> {

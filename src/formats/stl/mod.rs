@@ -3,17 +3,18 @@
 mod binary;
 mod solids;
 
+pub(super) use binary::bytes_after_facets;
 use glam::{DVec3, Vec3};
 
 use super::LoadError;
 use super::loading::Context;
 use super::meshes::{Built, Draft, text};
-use crate::scene::normals::Distinct;
+use crate::scene::weld::Distinct;
 use crate::scene::{Primitive, Scene};
 
 pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadError> {
     let mut scene = Scene { up: DVec3::Z, ..Scene::default() };
-    if binary::has_announced_length(bytes) {
+    if bytes_after_facets(bytes) == Some(0) {
         binary::read(bytes, &mut scene, context)?;
         return Ok(scene);
     }

@@ -10,7 +10,7 @@ use crate::formats::meshes::text::{self, Keyword, Scanner};
 use crate::formats::meshes::{Fault, Triangulator, origin_for, parse_in_order};
 use crate::formats::{LoadError, limits};
 use crate::scene::Scene;
-use crate::scene::normals::{distinct, weld_key};
+use crate::scene::weld::{distinct, weld_key};
 
 /// A stretch of the file.
 #[derive(Default)]

@@ -14,19 +14,19 @@ mod xml;
 use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3, Vec4};
-use rayon::prelude::*;
-
-use super::LoadError;
-use super::loading::Context;
-use super::meshes::{Built, Draft, NO_MATERIAL, localize, origin_for};
-use crate::scene::normals::gather;
-use crate::scene::{LocalTransform, Node, Part, Primitive, PrimitiveKind, Scene};
 use layout::{Key, Layout};
 use model::Object;
 use package::Package;
 use palette::{Palette, Studio};
+use rayon::prelude::*;
 use slicer::Project;
 use xml::Flaw;
+
+use super::LoadError;
+use super::loading::Context;
+use super::meshes::{Built, Draft, NO_MATERIAL, localize, origin_for};
+use crate::scene::weld::gather;
+use crate::scene::{LocalTransform, Node, Part, Primitive, PrimitiveKind, Scene};
 
 /// A name is copied to every build item of its object, so a huge one is cut.
 const NAME_CHARS: usize = 256;
@@ -60,7 +60,8 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadErr
 
     let mut scene = Scene { up: DVec3::Z, materials: palette.materials, ..Scene::default() };
     let mut origins = Vec::new();
-    let built: Vec<_> = drafts.into_par_iter().map(|(key, draft)| (key, build(layout.object(key), draft))).collect();
+    let built: Vec<_> =
+        drafts.into_par_iter().with_max_len(1).map(|(key, draft)| (key, build(layout.object(key), draft))).collect();
     for (key, built) in built {
         let Object { name, line, .. } = layout.object(key);
         let built = built.map_err(|message| layout.error(key.0, Flaw { line: *line, message }, context))?;
@@ -77,7 +78,7 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadErr
         let key = layout.target(0, item);
         let in_slicer = project.objects.get(&key.1).filter(|settings| key.0 == 0 && !settings.name.is_empty());
         let name = in_slicer.map_or(&layout.object(key).name, |settings| &settings.name);
-        scene.parts.push(Part { name: name.chars().take(NAME_CHARS).collect() });
+        scene.parts.push(Part::new(name.chars().take(NAME_CHARS).collect::<String>()));
     }
     Ok(scene)
 }

@@ -9,10 +9,10 @@ use super::model::Object;
 use super::package::Package;
 use super::properties::{Group, Paint, Resources, Texture, lay_over};
 use super::xml::UNSET;
+use crate::color::{srgb_from_linear, srgb8_table};
 use crate::formats::loading::Context;
 use crate::formats::meshes::{Draft, NO_MATERIAL, color, extend_sparse, pad_sparse, texel_at};
 use crate::scene::{AlphaMode, Map, Material};
-use crate::texture::{linear_from_srgb8, srgb_from_linear};
 
 /// What a material is made from. Groups are named by their part's number and their id.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -169,7 +169,7 @@ impl Palette {
 /// Lays pictures over a colour, as if they all shared the lowest one's coordinates.
 fn bake(below: Vec4, layers: &[Option<&RgbaImage>], multiplies: &[bool]) -> RgbaImage {
     let size = layers.iter().flatten().max_by_key(|image| image.len()).map_or((1, 1), |image| image.dimensions());
-    let linear = linear_from_srgb8();
+    let linear = srgb8_table();
     RgbaImage::from_fn(size.0, size.1, |x, y| {
         let mut color = below;
         for (layer, &multiplies) in layers.iter().zip(multiplies) {

@@ -17,7 +17,7 @@ const BAMBU_SETTINGS: &str = "metadata/project_settings.config";
 const PRUSA_OBJECTS: &str = "metadata/slic3r_pe_model.config";
 const PRUSA_SETTINGS: &str = "metadata/slic3r_pe.config";
 /// A mesh is copied for each filament that prints it, so any beyond these are left uncoloured.
-const MOST_FILAMENTS: usize = 32;
+const MAX_FILAMENTS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Volume {
@@ -69,7 +69,7 @@ impl Project {
         });
         if used.next().is_some_and(|first| used.any(|other| other != first)) {
             project.filaments = filament_colors(package).unwrap_or_default();
-            project.filaments.truncate(MOST_FILAMENTS);
+            project.filaments.truncate(MAX_FILAMENTS);
             color::decode(&mut project.filaments, 255.0);
         }
         Ok(project)

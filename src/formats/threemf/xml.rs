@@ -2,8 +2,9 @@
 //!
 //! The part is never held whole. It is inflated piece by piece, and each piece is parsed while the next is inflated.
 
-use std::io::Read;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::io::{BufRead, Read};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::DVec3;
 use quick_xml::events::{BytesStart, Event};
@@ -200,7 +201,7 @@ fn parse_piece(bytes: &[u8], first_line: usize) -> Result<Vec<Item>, Flaw> {
         let event = reader.read_event();
         let event =
             event.map_err(|fault| Flaw { line: line_at(reader.error_position()), message: fault.to_string() })?;
-        let is_empty = matches!(event, Event::Empty(_));
+        let (is_empty, is_tag) = (matches!(event, Event::Empty(_)), matches!(event, Event::Empty(_) | Event::Start(_)));
         match event {
             Event::Start(start) | Event::Empty(start) => {
                 let added = match start.local_name().into_inner() {
@@ -224,7 +225,57 @@ fn parse_piece(bytes: &[u8], first_line: usize) -> Result<Vec<Item>, Flaw> {
             Event::Eof => return Ok(items),
             _ => {}
         }
+        if is_tag {
+            let length = extend_run(reader.get_ref(), &mut items);
+            reader.stream().consume(length);
+        }
     }
+}
+
+/// Goes on with a run of vertices or triangles while they are spelled in the usual way, which takes a quarter of the
+/// XML reader's time. Returns the bytes that it took.
+fn extend_run(bytes: &[u8], items: &mut [Item]) -> usize {
+    let mut rest = bytes;
+    match items.last_mut() {
+        Some(Item::Vertices(run)) => {
+            let number = |text: &[u8]| fast_float2::parse_partial(text).ok();
+            while let Some(position) = usual_element(&mut rest, b"<vertex x=\"", [b"\" y=\"", b"\" z=\""], number) {
+                run.push(DVec3::from_array(position));
+            }
+        }
+        Some(Item::Triangles(run)) => {
+            let index = |text: &[u8]| {
+                let mut scanner = Scanner::new(text, 0..text.len());
+                let index = scanner.digits().filter(|index| (0..UNSET.into()).contains(index))?;
+                Some((index as u32, scanner.offset()))
+            };
+            while let Some(corners) = usual_element(&mut rest, b"<triangle v1=\"", [b"\" v2=\"", b"\" v3=\""], index) {
+                run.indices.extend(corners);
+            }
+        }
+        _ => {}
+    }
+    bytes.len() - rest.len()
+}
+
+/// Takes an empty element with three values from the front of `text`. `value` also gives a value's length.
+#[inline(always)]
+fn usual_element<T, const OPENING: usize, const BETWEEN: usize>(
+    text: &mut &[u8],
+    opening: &[u8; OPENING],
+    between: [&[u8; BETWEEN]; 2],
+    value: impl Fn(&[u8]) -> Option<(T, usize)>,
+) -> Option<[T; 3]> {
+    let mut rest = text.trim_ascii_start();
+    let mut after = |prefix: &[u8]| {
+        rest = rest.strip_prefix(prefix)?;
+        let (value, length) = value(rest)?;
+        rest = &rest[length..];
+        Some(value)
+    };
+    let values = [after(opening)?, after(between[0])?, after(between[1])?];
+    *text = rest.strip_prefix(b"\"/>").or_else(|| rest.strip_prefix(b"\" />"))?;
+    Some(values)
 }
 
 fn add_vertex(start: &BytesStart, items: &mut Vec<Item>) -> Result<(), String> {

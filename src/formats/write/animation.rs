@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::gif::Gif;
 use super::output::Spool;
 use super::png::{self, Layout};
-use super::{Format, Pixels, WriteError, WriteProblem};
+use super::{FRAME_RATES, FileFormat, Pixels, WriteError, WriteProblem};
 
 /// Writes an animation that loops for ever, one frame at a time. It can be sent to another thread, to encode
 /// while the next frame is drawn.
@@ -35,15 +35,18 @@ impl AnimationWriter {
     /// A GIF plays at 50 frames a second at most, since browsers turn shorter delays into long ones.
     pub fn create(path: impl AsRef<Path>, width: u32, height: u32, frames: u32, fps: f64) -> Result<Self, WriteError> {
         let path = path.as_ref();
-        let format = Format::choose(path, "an animation", &[Format::Png, Format::Gif])?;
+        let format = FileFormat::choose(path, "an animation", &[FileFormat::Png, FileFormat::Gif])?;
         let start = || {
-            if frames == 0 || !(0.1..=1000.0).contains(&fps) {
+            if frames == 0 || !FRAME_RATES.contains(&fps) {
                 let reason =
                     format!("an animation needs at least 1 frame, at 0.1 to 1000 a second, not {frames} at {fps}");
                 return Err(WriteProblem::Data(reason));
             }
-            let codec =
-                if format == Format::Gif { Codec::Gif(Gif::new(width, height)?) } else { Codec::Png { sequence: 0 } };
+            let codec = if format == FileFormat::Gif {
+                Codec::Gif(Gif::new(width, height)?)
+            } else {
+                Codec::Png { sequence: 0 }
+            };
             Ok(Self {
                 path: path.into(),
                 spool: Spool::create(path)?,

@@ -3,11 +3,11 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::output::is_stdout;
+use crate::formats::paths::is_stream;
 
 /// An output that could not be written. It displays as one line that names the file and the cause.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot write {}: {problem}", if is_stdout(path) { Path::new("to standard output") } else { path }.display())]
+#[error("cannot write {}: {problem}", if is_stream(path) { Path::new("to standard output") } else { path }.display())]
 pub struct WriteError {
     /// The output, as the caller named it.
     pub path: PathBuf,
@@ -39,6 +39,13 @@ impl WriteProblem {
     #[cfg(feature = "formats")]
     pub(super) fn data(reason: impl ToString) -> Self {
         Self::Data(reason.to_string())
+    }
+
+    /// The sides, for a format that stores them in 16 bits.
+    #[cfg(feature = "formats")]
+    pub(super) fn short_sides(format: &str, width: u32, height: u32) -> Result<[u16; 2], Self> {
+        let sides = u16::try_from(width).ok().zip(u16::try_from(height).ok()).map(<[u16; 2]>::from);
+        sides.ok_or_else(|| Self::Data(format!("a {format} is at most 65535 pixels a side, not {width}x{height}")))
     }
 
     pub(super) fn at(self, path: &Path) -> WriteError {

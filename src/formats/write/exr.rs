@@ -2,29 +2,53 @@
 
 use std::io::Cursor;
 
-use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
+use exr::block::UncompressedBlock;
+use exr::block::writer::ChunksWriter;
+use exr::meta::BlockDescription;
+use exr::meta::header::Header;
+use exr::prelude::{ChannelDescription, Compression, LineOrder, SampleType};
+use rayon::prelude::*;
 
 use super::WriteProblem;
-use crate::texture::linear_from_srgb8;
+use crate::color::srgb8_table;
 
 pub(super) const RGBA: [&str; 4] = ["R", "G", "B", "A"];
 
 /// A file with the named channels, whose values are interleaved.
 pub(super) fn encode(width: u32, height: u32, names: &[&str], values: &[f32]) -> Result<Vec<u8>, WriteProblem> {
-    let channels = names.iter().enumerate().map(|(index, &name)| {
-        AnyChannel::new(name, FlatSamples::F32(values[index..].iter().step_by(names.len()).copied().collect()))
-    });
-    let size = (width as usize, height as usize);
-    let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, AnyChannels::sort(channels.collect()));
+    let (width, height) = (width as usize, height as usize);
+    // The format wants channels in the order of their names.
+    let mut order: Vec<_> = (0..names.len()).collect();
+    order.sort_by_key(|&channel| names[channel]);
+    let channels = order.iter().map(|&channel| ChannelDescription::named(names[channel], SampleType::F32)).collect();
+    let mut header = Header::new("layer".into(), (width, height), channels).with_encoding(
+        Compression::ZIP16,
+        BlockDescription::ScanLines,
+        LineOrder::Increasing,
+    );
+    header.own_attributes.layer_name = None;
+
     let mut file = Cursor::new(vec![]);
-    // Its parallel mode would start a pool of its own, and write blocks in the order that they finish.
-    image.write().non_parallel().to_unbuffered(&mut file).map_err(WriteProblem::data)?;
+    // The crate's own parallel mode would start another pool, and write blocks in the order that they finish.
+    exr::block::write(&mut file, [header].into_iter().collect(), true, |meta, writer| {
+        let compress = |(number, block)| {
+            let block = UncompressedBlock::from_lines(&meta.headers[0].channels, block, |line| {
+                let row = &values[line.location.position.y() * width * names.len() + order[line.location.channel]..];
+                line.write_samples(|x| row[x * names.len()]).expect("a line has room for its samples");
+            });
+            Ok((number, block.compress_to_chunk(&meta.headers)?))
+        };
+        let blocks: Vec<_> = meta.enumerate_ordered_header_block_indices().collect();
+        let chunks: exr::error::Result<Vec<_>> = blocks.into_par_iter().map(compress).collect();
+        chunks?.into_iter().try_for_each(|(number, chunk)| writer.write_chunk(number, chunk))
+    })
+    .map_err(WriteProblem::data)?;
     Ok(file.into_inner())
 }
 
 /// Premultiplied linear light from sRGB with straight alpha.
 pub(super) fn linear_light(rgba: &[u8]) -> Vec<f32> {
-    let linear = linear_from_srgb8();
+    let linear = srgb8_table();
     let pixel = |&[r, g, b, a]: &[u8; 4]| {
         [linear[usize::from(r)], linear[usize::from(g)], linear[usize::from(b)], 1.0]
             .map(|value| value * (f32::from(a) / 255.0))

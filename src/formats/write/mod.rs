@@ -18,6 +18,8 @@ mod exr;
 #[cfg(feature = "formats")]
 mod gif;
 #[cfg(feature = "formats")]
+mod jpeg;
+#[cfg(feature = "formats")]
 mod npy;
 mod output;
 #[cfg(feature = "formats")]
@@ -30,7 +32,8 @@ mod still;
 pub use animation::AnimationWriter;
 pub use error::{WriteError, WriteProblem};
 pub use output::save_bytes;
-#[cfg(any(feature = "formats", feature = "window"))]
-pub(crate) use pixels::flatten;
-pub use pixels::{Format, Pixels};
+pub use pixels::{FileFormat, Pixels};
 pub use still::{encode, save};
+
+/// The frames a second at which an animation can play.
+pub(crate) const FRAME_RATES: std::ops::RangeInclusive<f64> = 0.1..=1000.0;

@@ -2,8 +2,8 @@
 
 use bytemuck::Pod;
 
-/// An array of shape H×W, or H×W×C if a pixel has several values. `kind` is NumPy's letter for their type.
-pub(super) fn encode<T: Pod>(width: u32, height: u32, kind: char, values: &[T]) -> Vec<u8> {
+/// The header and the values of an array of shape H×W, or H×W×C if a pixel has several values. `kind` is NumPy's letter for their type.
+pub(super) fn encode<T: Pod>(width: u32, height: u32, kind: char, values: &[T]) -> (Vec<u8>, &[u8]) {
     const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
     let shape = match values.len() / (width as usize * height as usize) {
         1 => format!("({height}, {width})"),
@@ -15,5 +15,5 @@ pub(super) fn encode<T: Pod>(width: u32, height: u32, kind: char, values: &[T]) 
     let before = MAGIC.len() + size_of::<u16>();
     let length = (before + fields.len() + 1).next_multiple_of(64) - before;
     let header = format!("{fields:<0$}\n", length - 1);
-    [MAGIC, &(length as u16).to_le_bytes(), header.as_bytes(), bytemuck::cast_slice(values)].concat()
+    ([MAGIC, &(length as u16).to_le_bytes(), header.as_bytes()].concat(), bytemuck::cast_slice(values))
 }

@@ -4,25 +4,26 @@
 //! disk: this guards against a failed or killed run, not against a power cut.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::{WriteError, WriteProblem};
+use crate::formats::paths::{folder_of, is_stream};
 
 /// Writes `bytes` to a file, whole or not at all, or to standard output if `path` is `-`.
 ///
 /// A symbolic link is followed, a replaced file keeps its permissions, and a device or pipe is written in place.
 pub fn save_bytes(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), WriteError> {
-    let path = path.as_ref();
-    let written = Destination::open(path).and_then(|destination| match destination {
-        Destination::Stream(mut stream) => stream.write_all(bytes).and_then(|()| stream.flush()),
-        Destination::File(file) => replace(&file, bytes),
-    });
-    written.map_err(|error| WriteProblem::Io(error).at(path))
+    save_pieces(path.as_ref(), &[bytes])
 }
 
-pub(super) fn is_stdout(path: &Path) -> bool {
-    path.as_os_str() == "-"
+pub(super) fn save_pieces(path: &Path, pieces: &[&[u8]]) -> Result<(), WriteError> {
+    let write = |out: &mut dyn Write| pieces.iter().try_for_each(|piece| out.write_all(piece));
+    let written = Destination::open(path).and_then(|destination| match destination {
+        Destination::Stream(mut stream) => write(&mut stream).and_then(|()| stream.flush()),
+        Destination::File(file) => replace(&file, |staged| write(staged)),
+    });
+    written.map_err(|error| WriteProblem::Io(error).at(path))
 }
 
 enum Destination {
@@ -33,7 +34,7 @@ enum Destination {
 
 impl Destination {
     fn open(path: &Path) -> io::Result<Self> {
-        if is_stdout(path) {
+        if is_stream(path) {
             return Ok(Self::Stream(Box::new(io::stdout())));
         }
         let in_place = || Ok(Self::Stream(Box::new(File::options().append(true).open(path)?)));
@@ -57,11 +58,7 @@ impl Destination {
     }
 }
 
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-fn replace(file: &Path, mut content: impl Read) -> io::Result<()> {
+fn replace(file: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     // Opened here, since tempfile's own files are private to their owner.
     let create = |name: &Path| File::create_new(name);
     let mut staged = tempfile::Builder::new().prefix(".rastrum-").suffix(".tmp").make_in(folder_of(file), create)?;
@@ -69,7 +66,7 @@ fn replace(file: &Path, mut content: impl Read) -> io::Result<()> {
         // Some file systems have no permissions to set, which is no reason to lose the picture.
         staged.as_file().set_permissions(old.permissions()).ok();
     }
-    io::copy(&mut content, staged.as_file_mut())?;
+    write(staged.as_file_mut())?;
     staged.persist(file)?;
     Ok(())
 }
@@ -104,7 +101,7 @@ impl Spool {
             Self::Stream(mut stream) => stream.flush(),
             Self::File { mut gathered, destination } => {
                 io::Seek::rewind(&mut gathered)?;
-                replace(&destination, gathered)
+                replace(&destination, |staged| io::copy(&mut gathered, staged).map(drop))
             }
         }
     }

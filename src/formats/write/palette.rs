@@ -13,8 +13,12 @@ pub(super) struct Indexed {
 }
 
 impl Indexed {
-    /// The index of pixels that are under half alpha.
+    /// The index of pixels that do not show.
     pub const CLEAR: u8 = 0;
+
+    pub fn shows(pixel: &[u8; 4]) -> bool {
+        pixel[3] >= 128
+    }
 }
 
 /// A distinct colour, and how many pixels have it.
@@ -24,7 +28,8 @@ pub(super) fn quantize(pixels: &[[u8; 4]]) -> Indexed {
     // Sorting each colour together with its pixel's place both counts the colours and leads back to the pixels.
     let entry =
         |(place, &[r, g, b, _]): (usize, &[u8; 4])| u64::from(u32::from_le_bytes([r, g, b, 0])) << 32 | place as u64;
-    let mut entries: Vec<u64> = pixels.iter().enumerate().filter(|(_, pixel)| pixel[3] >= 128).map(entry).collect();
+    let mut entries: Vec<u64> =
+        pixels.iter().enumerate().filter(|(_, pixel)| Indexed::shows(pixel)).map(entry).collect();
     entries.par_sort_unstable_by_key(|entry| entry >> 32);
     let runs = || entries.chunk_by(|a, b| a >> 32 == b >> 32);
     let swatches: Vec<Swatch> =

@@ -7,7 +7,7 @@ use super::{WriteError, WriteProblem};
 /// A file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Format {
+pub enum FileFormat {
     /// PNG, still or animated.
     Png,
     /// JPEG at quality 92, with transparency flattened on white.
@@ -22,7 +22,7 @@ pub enum Format {
     Npy,
 }
 
-impl Format {
+impl FileFormat {
     fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Png => &["png", "apng"],
@@ -89,13 +89,13 @@ impl Pixels<'_> {
     /// this checks a name before any drawing.
     ///
     /// A name with no extension, such as `-`, means PNG for colours, EXR for linear light and `.npy` for the rest.
-    pub fn format_for(&self, path: impl AsRef<Path>) -> Result<Format, WriteError> {
+    pub fn format_for(&self, path: impl AsRef<Path>) -> Result<FileFormat, WriteError> {
         let (content, choices) = self.formats();
-        Format::choose(path.as_ref(), content, choices)
+        FileFormat::choose(path.as_ref(), content, choices)
     }
 
-    pub(super) fn formats(&self) -> (&'static str, &'static [Format]) {
-        use Format::*;
+    pub(super) fn formats(&self) -> (&'static str, &'static [FileFormat]) {
+        use FileFormat::*;
         match self {
             Self::Color(_) => ("a picture", &[Png, Jpeg, WebP, Gif, Exr, Npy]),
             Self::Color16(_) => ("a 16-bit picture", &[Png]),
@@ -122,12 +122,4 @@ impl Pixels<'_> {
             needed => Err(WriteProblem::Data(format!("{width}x{height} pixels need {needed} values, not {count}"))),
         }
     }
-}
-
-/// A pixel laid over an opaque backdrop. It mixes sRGB levels, so that it looks as the PNG does in a browser.
-#[cfg(any(feature = "formats", feature = "window"))]
-#[inline]
-pub(crate) fn flatten(pixel: [u8; 4], backdrop: [u8; 3]) -> [u8; 3] {
-    let alpha = u16::from(pixel[3]);
-    std::array::from_fn(|i| ((u16::from(pixel[i]) * alpha + u16::from(backdrop[i]) * (255 - alpha) + 127) / 255) as u8)
 }

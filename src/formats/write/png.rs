@@ -5,7 +5,10 @@
 
 use rayon::prelude::*;
 use zlib_rs::adler32::{adler32, adler32_combine};
-use zlib_rs::{Deflate, DeflateFlush, compress_bound, crc32::crc32};
+use zlib_rs::crc32::crc32;
+use zlib_rs::{Deflate, DeflateFlush, compress_bound};
+
+use crate::simd::{InstructionSet, dispatch};
 
 /// Large enough that a fresh dictionary costs little, and small enough to stay in cache.
 const BAND_BYTES: usize = 128 << 10;
@@ -80,19 +83,26 @@ pub(super) fn compress(width: u32, layout: Layout, rows: &[u8]) -> Vec<Vec<u8>> 
 }
 
 fn filter_band<'a>(band: &'a [u8], mut above: &'a [u8], pixel_bytes: usize, filtered: &mut Vec<u8>) {
-    filtered.clear();
-    for row in band.chunks_exact(above.len()) {
-        filtered.push(PAETH_FILTER);
-        filtered.extend(row.iter().zip(&above[..pixel_bytes]).map(|(value, up)| value.wrapping_sub(*up)));
-        let neighbours = row.iter().zip(&above[pixel_bytes..]).zip(above);
-        let rest = row[pixel_bytes..].iter().zip(neighbours);
-        filtered.extend(rest.map(|(value, ((&left, &up), &corner))| value.wrapping_sub(paeth(left, up, corner))));
+    let stride = above.len();
+    filtered.resize(band.len() / stride * (stride + 1), 0);
+    dispatch!(InstructionSet::best(), B => for (row, out) in band.chunks_exact(stride).zip(filtered.chunks_exact_mut(stride + 1)) {
+        out[0] = PAETH_FILTER;
+        let (first, rest) = out[1..].split_at_mut(pixel_bytes);
+        for byte in 0..pixel_bytes {
+            first[byte] = row[byte].wrapping_sub(above[byte]);
+        }
+        let length = rest.len();
+        let (values, lefts, ups, corners) =
+            (&row[pixel_bytes..][..length], &row[..length], &above[pixel_bytes..][..length], &above[..length]);
+        for byte in 0..length {
+            rest[byte] = values[byte].wrapping_sub(paeth(lefts[byte], ups[byte], corners[byte]));
+        }
         above = row;
-    }
+    });
 }
 
-/// The neighbour nearest to `left + up - corner`, worked out in bytes so that it vectorises 16 at a time.
-#[inline]
+/// The neighbour nearest to `left + up - corner`, worked out in bytes so that it vectorises well.
+#[inline(always)]
 fn paeth(left: u8, up: u8, corner: u8) -> u8 {
     let (from_left, from_up) = (up.abs_diff(corner), left.abs_diff(corner));
     // With both on one side of the corner, its distance is the sum of theirs and it cannot win.

@@ -2,30 +2,41 @@
 
 use std::path::Path;
 
+use super::output::save_pieces;
 use super::png::{self, Layout};
-use super::{Format, Pixels, WriteError, WriteProblem, save_bytes};
+use super::{FileFormat, Pixels, WriteError, WriteProblem};
 
-/// Writes a picture or array in the format that `path` names, as [`save_bytes`] does.
+/// Writes a picture or array in the format that `path` names, as [`save_bytes`](super::save_bytes) does.
 pub fn save(path: impl AsRef<Path>, width: u32, height: u32, pixels: Pixels) -> Result<(), WriteError> {
     let path = path.as_ref();
-    let bytes = encode(pixels.format_for(path)?, width, height, pixels).map_err(|problem| problem.at(path))?;
-    save_bytes(path, &bytes)
+    let (head, tail) =
+        encode_in_two(pixels.format_for(path)?, width, height, pixels).map_err(|problem| problem.at(path))?;
+    save_pieces(path, &[&head, tail])
 }
 
 /// The bytes of a file that holds a picture or array. They do not depend on the number of threads.
-pub fn encode(format: Format, width: u32, height: u32, pixels: Pixels) -> Result<Vec<u8>, WriteProblem> {
+pub fn encode(format: FileFormat, width: u32, height: u32, pixels: Pixels) -> Result<Vec<u8>, WriteProblem> {
+    let (mut file, tail) = encode_in_two(format, width, height, pixels)?;
+    file.extend_from_slice(tail);
+    Ok(file)
+}
+
+/// A file's first bytes, and any after them that are the caller's values as they lie.
+type Encoded<'a> = Result<(Vec<u8>, &'a [u8]), WriteProblem>;
+
+fn encode_in_two(format: FileFormat, width: u32, height: u32, pixels: Pixels) -> Encoded {
     pixels.check_size(width, height)?;
-    let png = |layout, rows: &[u8]| Ok(png::encode(width, height, layout, rows));
+    let png = |layout, rows: &[u8]| Ok((png::encode(width, height, layout, rows), &[][..]));
     match (format, pixels) {
-        (Format::Png, Pixels::Color(rgba)) => png(Layout::RGBA8, rgba),
-        (Format::Png, Pixels::Color16(rgba)) => {
+        (FileFormat::Png, Pixels::Color(rgba)) => png(Layout::RGBA8, rgba),
+        (FileFormat::Png, Pixels::Color16(rgba)) => {
             png(Layout::RGBA16, &rgba.iter().flat_map(|level| level.to_be_bytes()).collect::<Vec<_>>())
         }
-        (Format::Png, Pixels::Depth { distances, scale: Some(scale) }) => {
+        (FileFormat::Png, Pixels::Depth { distances, scale: Some(scale) }) => {
             png(Layout::GREY16, &depth_levels(distances, scale)?)
         }
-        (Format::Png, Pixels::Normals(normals)) => png(Layout::RGBA8, &normal_colors(normals)),
-        (Format::Png, Pixels::Ids(ids)) => png(Layout::GREY16, &id_levels(ids)?),
+        (FileFormat::Png, Pixels::Normals(normals)) => png(Layout::RGBA8, &normal_colors(normals)),
+        (FileFormat::Png, Pixels::Ids(ids)) => png(Layout::GREY16, &id_levels(ids)?),
         #[cfg(feature = "formats")]
         _ => encode_other(format, width, height, pixels),
         #[cfg(not(feature = "formats"))]
@@ -35,43 +46,42 @@ pub fn encode(format: Format, width: u32, height: u32, pixels: Pixels) -> Result
 
 fn refusal(pixels: Pixels) -> WriteProblem {
     let (content, choices) = pixels.formats();
-    Format::refusal(content, choices)
+    FileFormat::refusal(content, choices)
 }
 
 #[cfg(feature = "formats")]
-fn encode_other(format: Format, width: u32, height: u32, pixels: Pixels) -> Result<Vec<u8>, WriteProblem> {
-    use image::ExtendedColorType::{Rgb8, Rgba8};
-    use image::codecs::{jpeg::JpegEncoder, webp::WebPEncoder};
+fn encode_other(format: FileFormat, width: u32, height: u32, pixels: Pixels) -> Encoded {
+    use image::ExtendedColorType::Rgba8;
+    use image::codecs::webp::WebPEncoder;
 
-    use super::{exr, flatten, gif, npy};
+    use super::{exr, gif, jpeg, npy};
 
-    let mut file = vec![];
-    match (format, pixels) {
-        (Format::Jpeg, Pixels::Color(rgba)) => {
-            let rgb: Vec<u8> = rgba.as_chunks().0.iter().flat_map(|&pixel| flatten(pixel, [255; 3])).collect();
-            JpegEncoder::new_with_quality(&mut file, 92)
-                .encode(&rgb, width, height, Rgb8)
-                .map_err(WriteProblem::data)?;
-        }
-        (Format::WebP, Pixels::Color(rgba)) => {
+    let file = match (format, pixels) {
+        (FileFormat::Jpeg, Pixels::Color(rgba)) => jpeg::encode(width, height, rgba)?,
+        (FileFormat::WebP, Pixels::Color(rgba)) => {
+            let mut file = vec![];
             WebPEncoder::new_lossless(&mut file).encode(rgba, width, height, Rgba8).map_err(WriteProblem::data)?;
+            file
         }
-        (Format::Gif, Pixels::Color(rgba)) => {
+        (FileFormat::Gif, Pixels::Color(rgba)) => {
             let mut gif = gif::Gif::new(width, height)?;
-            file = [gif.frame(rgba, 0)?, gif.end()?].concat();
+            [gif.frame(rgba, 0)?, gif.end()?].concat()
         }
-        (Format::Exr, Pixels::Color(rgba)) => file = exr::encode(width, height, &exr::RGBA, &exr::linear_light(rgba))?,
-        (Format::Exr, Pixels::Linear(rgba)) => file = exr::encode(width, height, &exr::RGBA, rgba)?,
-        (Format::Exr, Pixels::Normals(normals)) => file = exr::encode(width, height, &exr::RGBA[..3], normals)?,
-        (Format::Exr, Pixels::Depth { distances, .. }) => file = exr::encode(width, height, &["Z"], distances)?,
-        (Format::Npy, Pixels::Color(values)) => file = npy::encode(width, height, 'u', values),
-        (Format::Npy, Pixels::Ids(values)) => file = npy::encode(width, height, 'u', values),
-        (Format::Npy, Pixels::Linear(values) | Pixels::Normals(values) | Pixels::Depth { distances: values, .. }) => {
-            file = npy::encode(width, height, 'f', values);
+        (FileFormat::Exr, Pixels::Color(rgba)) => exr::encode(width, height, &exr::RGBA, &exr::linear_light(rgba))?,
+        (FileFormat::Exr, Pixels::Linear(rgba)) => exr::encode(width, height, &exr::RGBA, rgba)?,
+        (FileFormat::Exr, Pixels::Normals(normals)) => exr::encode(width, height, &exr::RGBA[..3], normals)?,
+        (FileFormat::Exr, Pixels::Depth { distances, .. }) => exr::encode(width, height, &["Z"], distances)?,
+        (FileFormat::Npy, Pixels::Color(values)) => return Ok(npy::encode(width, height, 'u', values)),
+        (FileFormat::Npy, Pixels::Ids(values)) => return Ok(npy::encode(width, height, 'u', values)),
+        (
+            FileFormat::Npy,
+            Pixels::Linear(values) | Pixels::Normals(values) | Pixels::Depth { distances: values, .. },
+        ) => {
+            return Ok(npy::encode(width, height, 'f', values));
         }
         _ => return Err(refusal(pixels)),
-    }
-    Ok(file)
+    };
+    Ok((file, &[]))
 }
 
 fn depth_levels(distances: &[f32], scale: f64) -> Result<Vec<u8>, WriteProblem> {

@@ -7,7 +7,7 @@ use image::{DynamicImage, RgbaImage};
 use rayon::prelude::*;
 
 use super::{Change, Comparison, FolderComparison, GoldenError, heat_map, open};
-use crate::formats::write::{Format, Pixels, encode};
+use crate::formats::write::{FileFormat, Pixels, encode};
 
 impl FolderComparison {
     /// The counts as a phrase, such as `2 changed, 1 added, 40 unchanged`.
@@ -73,7 +73,8 @@ fn stage(width: u32, height: u32, figures: &str) -> String {
 fn figure(role: &str, picture: &RgbaImage, overlay: &str) -> String {
     let (width, height) = picture.dimensions();
     // Only a picture with no pixels fails, and it has nothing to show.
-    let png = BASE64_STANDARD.encode(encode(Format::Png, width, height, Pixels::Color(picture)).unwrap_or_default());
+    let png =
+        BASE64_STANDARD.encode(encode(FileFormat::Png, width, height, Pixels::Color(picture)).unwrap_or_default());
     format!(
         "<figure class=\"{role}\"><figcaption>{role}</figcaption><div>\
          <img alt=\"{role}\" style=\"--own-width:{width}\" src=\"data:image/png;base64,{png}\">{overlay}</div></figure>"

@@ -6,15 +6,14 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::queue::{Queue, Source, Triangles, doubled_area};
-use super::screen::{Lattice, Rect};
 use super::vertices::{BLOCKS, clip_position, find_corners};
 use super::{clip, expand};
 use crate::pipeline::call::Call;
 use crate::pipeline::clusters::{CLUSTER_SIZE, SharedVertices};
-use crate::pipeline::schedule::Context;
+use crate::pipeline::context::Context;
+use crate::pipeline::screen::{Lattice, Rect};
 use crate::pipeline::shader::{Positions, Vertices};
-use crate::pipeline::tile::id;
-use crate::pipeline::{Cull, Winding};
+use crate::pipeline::{Cull, Winding, id};
 use crate::simd::{Block, F32, I32, Mask, Row, dispatch, gather_by_bytes, out_of_line, transpose};
 
 /// The numbers of up to 64 primitives.

@@ -9,17 +9,16 @@ use glam::Mat4;
 
 use super::assemble::Assembler;
 use super::cull::{DEPTH_SLACK, View};
-use super::screen::{Lattice, Rect, SUBPIXEL_BITS, Span};
-use super::tiling::Tiling;
-use crate::pipeline::Attribute;
-use crate::pipeline::Clusters;
 use crate::pipeline::clusters::CLUSTER_SIZE;
+use crate::pipeline::context::Context;
 use crate::pipeline::profile::Stopwatch;
-use crate::pipeline::schedule::Context;
+use crate::pipeline::screen::{Lattice, Rect, SUBPIXEL_BITS, Span};
+use crate::pipeline::tiling::Tiling;
+use crate::pipeline::{Attribute, Clusters};
 use crate::simd::{Block, F32, Field, Row, bits_of, dispatch, gather_field, out_of_line};
 
 /// A cluster on more tiles than this would be assembled too often, so its primitives are binned one by one.
-const MOST_TILES: i32 = 12;
+const MAX_TILES: i32 = 12;
 
 /// Up to 64 primitives of one instance, in one tile.
 #[derive(Clone, Copy)]
@@ -219,7 +218,7 @@ impl Binner {
     ) -> bool {
         let tiling = context.tiling;
         let [left, top, right, bottom] = boxes.tiles(lane, tiling);
-        if (right - left + 1) * (bottom - top + 1) > MOST_TILES {
+        if (right - left + 1) * (bottom - top + 1) > MAX_TILES {
             return false;
         }
         let ((first, count), nearest) = (self.primitives(context, cluster), boxes.nearest.floats()[lane]);

@@ -7,13 +7,13 @@ use glam::{DVec3, DVec4, Vec4Swizzles};
 
 use super::assemble::Target;
 use super::queue::{Queue, Source, Triangles, doubled_area};
-use super::screen::{CLIP_BAND, Projected, Screen};
 use super::vertices::clip_position;
+use crate::pipeline::screen::{CLIP_BAND, Projected, Screen};
 use crate::pipeline::shader::Positions;
 use crate::simd::{Block, F32, I32, Mask, Row, Widen, bits_of};
 
 /// Each of six planes can add one corner to a triangle.
-const MOST_CORNERS: usize = 9;
+const MAX_CORNERS: usize = 9;
 
 /// One lane's corner.
 pub fn corner(rows: &[Row; 4], lane: usize) -> DVec4 {
@@ -78,13 +78,13 @@ fn polygon(screen: &Screen, positions: &[Positions], lane: usize) -> Option<Poly
     if volume == 0.0 || !triangle.iter().all(|corner| corner.is_finite()) {
         return None;
     }
-    let (mut corners, mut count) = ([DVec4::ZERO; MOST_CORNERS], 3);
+    let (mut corners, mut count) = ([DVec4::ZERO; MAX_CORNERS], 3);
     corners[..3].copy_from_slice(&triangle);
     for plane in planes(screen) {
         let (whole, whole_count) = (corners, std::mem::take(&mut count));
         let mut add = |corner| {
             // Rounding can bend a degenerate polygon enough to cross a plane more than twice.
-            if count < MOST_CORNERS {
+            if count < MAX_CORNERS {
                 corners[count] = corner;
                 count += 1;
             }

@@ -4,9 +4,9 @@
 
 use glam::{DVec3, DVec4, Mat4, Vec3, Vec4, Vec4Swizzles};
 
-use super::screen::{Lattice, Rect, SUBPIXEL_BITS, Span};
 use crate::pipeline::call::Call;
 use crate::pipeline::clusters::Bounds;
+use crate::pipeline::screen::{Lattice, Rect, SUBPIXEL_BITS, Span};
 use crate::pipeline::{Clusters, Cull, Winding};
 use crate::simd::{Block, F32, Mask, Mat4x, Row, Vec3x, Vec4x, Widen};
 

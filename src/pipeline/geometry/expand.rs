@@ -3,8 +3,8 @@
 use super::assemble::{Primitives, Target};
 use super::clip;
 use super::queue::{Queue, Triangles, doubled_area};
-use super::screen::{Projected, SUBPIXEL_BITS, snap};
 use super::vertices::clip_position;
+use crate::pipeline::screen::{Projected, SUBPIXEL_BITS, snap};
 use crate::pipeline::shader::Positions;
 use crate::simd::{Block, F32, I32, InstructionSet, Mask, Row, Widen, bits_of, dispatch};
 

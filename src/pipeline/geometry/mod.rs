@@ -9,14 +9,10 @@ mod clip;
 mod cull;
 mod expand;
 mod queue;
-mod screen;
-mod tiling;
 mod vertices;
 
 pub use assemble::{Assembler, Numbers};
 pub use bin::{Bin, Binner, Item};
 pub use clip::corner as clip_corner;
 pub use queue::{QUEUE_CAPACITY, Queue, Source, Triangles, doubled_area};
-pub use screen::{Lattice, Rect, SUBPIXEL_BITS, Screen};
-pub use tiling::Tiling;
-pub use vertices::{BLOCKS, clip_position, corner_elements};
+pub use vertices::{BLOCKS, clip_position};

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::screen::{Lattice, Projected, Rect, Span};
 use super::vertices::BLOCKS;
+use crate::pipeline::screen::{Lattice, Projected, Rect, Span};
 use crate::simd::{Block, F32, I32, Mask, Row, parts_mut};
 
 /// Which primitives some triangles come from.

@@ -2,27 +2,12 @@
 
 use crate::pipeline::Topology;
 use crate::pipeline::call::Call;
+use crate::pipeline::draw::corner_elements;
 use crate::pipeline::shader::Positions;
 use crate::simd::{Block, Field, I32, Row, Vec4x, gather_field};
 
 /// Vertex work goes this many blocks at a time, step by step, so that one block's loads overlap another's sums.
 pub const BLOCKS: usize = 4;
-
-/// For each corner of the numbered primitives, its place among a draw's `count` indices or vertices.
-#[inline(always)]
-pub fn corner_elements<B: Block>(topology: Topology, count: u32, number: I32<B>) -> [I32<B>; 3] {
-    let (zero, next) = (I32::splat(0), number + 1);
-    match topology {
-        Topology::Points => [number; 3],
-        Topology::Lines => [number << 1, (number << 1) + 1, zero],
-        Topology::LineStrip => [number, next, zero],
-        Topology::LineLoop => [number, next.eq(count as i32).select(zero, next), zero],
-        Topology::Triangles => [number * 3, number * 3 + 1, number * 3 + 2],
-        Topology::TriangleStrip => [number, next + (number & 1), next + 1 - (number & 1)],
-        Topology::TriangleFan => [next, next + 1, zero],
-        Topology::Polygon => [zero, next, next + 1],
-    }
-}
 
 /// Fills in the vertices of the numbered primitives, a row for each corner.
 #[inline(always)]

@@ -6,14 +6,15 @@ use std::marker::PhantomData;
 use bytemuck::Zeroable;
 
 use super::lookups::Answers;
-use super::varyings::{MOST_FLATS, MOST_PLANES};
-use crate::pipeline::tile::{Origin, id};
+use super::varyings::{MAX_FLATS, MAX_PLANES};
+use crate::pipeline::id;
+use crate::pipeline::origin::Origin;
 use crate::simd::{F32, I32, Lanes, Mask, Row, Vec2x, Vec4x};
 use crate::texture::read_work;
 
 /// A batch holds this many blocks of fragments: enough to pay for its calls, and few enough for the first cache.
 pub const BATCH_BLOCKS: usize = 16;
-pub const MOST_OUTPUTS: usize = 8;
+pub const MAX_OUTPUTS: usize = 8;
 
 /// One value for each fragment of a batch. The spare row takes the overrun of packing, and staggers cache sets.
 pub type Column = [Row; BATCH_BLOCKS + 1];
@@ -26,10 +27,10 @@ pub struct Inputs {
     pub places: Column,
     pub origin: Origin,
     /// The interpolated values and their derivatives. The first value is w.
-    pub values: [Column; MOST_PLANES],
-    pub dx: [Column; MOST_PLANES],
-    pub dy: [Column; MOST_PLANES],
-    pub flats: [Column; MOST_FLATS],
+    pub values: [Column; MAX_PLANES],
+    pub dx: [Column; MAX_PLANES],
+    pub dy: [Column; MAX_PLANES],
+    pub flats: [Column; MAX_FLATS],
 }
 
 /// Fragments of one draw, packed side by side wherever in the tile they lie.
@@ -38,7 +39,7 @@ pub struct Batch {
     pub inputs: Inputs,
     pub answers: Answers,
     /// Four channels for each attachment. An id, or the mask of a discard, takes the first.
-    pub outputs: [[Column; 4]; MOST_OUTPUTS],
+    pub outputs: [[Column; 4]; MAX_OUTPUTS],
 }
 
 /// One pixel of one primitive for each lane. Lanes are not neighbours on the screen.

@@ -10,7 +10,7 @@ use crate::pipeline::PipelineError;
 use crate::simd::{Block, F32, InstructionSet, Lanes, Row, Vec2x, bits_of, dispatch};
 use crate::texture::{Footprints, Sampler, Texture, Uv, Work};
 
-const MOST_LOOKUPS: usize = 16;
+const MAX_LOOKUPS: usize = 16;
 
 struct Lookup<'a> {
     texture: &'a Texture,
@@ -22,7 +22,7 @@ struct Lookup<'a> {
 
 /// Where [`Shader::lookups`](super::Shader::lookups) lists its texture reads.
 pub struct Lookups<'a> {
-    list: ArrayVec<Lookup<'a>, MOST_LOOKUPS>,
+    list: ArrayVec<Lookup<'a>, MAX_LOOKUPS>,
     /// A bit for the first plane of each [`Uv`].
     uvs: u32,
     for_discard: bool,
@@ -36,7 +36,7 @@ impl<'a> Lookups<'a> {
 
     /// Lists a read at the `uv`th [`Uv`] among the varyings, counting from 0 those that are present. Reads are
     /// numbered from 0 too, for [`Fragment::lookup`](super::Fragment::lookup), and there can be 16.
-    pub fn sample(&mut self, texture: &'a Texture, sampler: Sampler, uv: usize) {
+    pub fn sample(&mut self, texture: &'a Texture, sampler: &Sampler, uv: usize) {
         self.sample_transformed(texture, sampler, uv, None);
     }
 
@@ -44,7 +44,7 @@ impl<'a> Lookups<'a> {
     pub fn sample_transformed(
         &mut self,
         texture: &'a Texture,
-        sampler: Sampler,
+        &sampler: &Sampler,
         uv: usize,
         transform: Option<&'a Affine2>,
     ) {
@@ -125,18 +125,18 @@ impl Lookup<'_> {
 #[derive(Zeroable)]
 pub struct Answers {
     /// The last is white. The spare block staggers cache sets.
-    work: [[Work; BATCH_BLOCKS + 1]; MOST_LOOKUPS + 1],
-    stretch: [[Work; BATCH_BLOCKS]; MOST_LOOKUPS],
+    work: [[Work; BATCH_BLOCKS + 1]; MAX_LOOKUPS + 1],
+    stretch: [[Work; BATCH_BLOCKS]; MAX_LOOKUPS],
     count: usize,
 }
 
 impl Answers {
     pub fn whiten(&mut self) {
-        self.work[MOST_LOOKUPS].fill([Row::from_floats([1.0; 16]); 4]);
+        self.work[MAX_LOOKUPS].fill([Row::from_floats([1.0; 16]); 4]);
     }
 
     #[inline(always)]
     pub(super) fn get(&self, index: usize, block: usize) -> &[Work] {
-        &self.work[if index < self.count { index % MOST_LOOKUPS } else { MOST_LOOKUPS }][block..]
+        &self.work[if index < self.count { index % MAX_LOOKUPS } else { MAX_LOOKUPS }][block..]
     }
 }

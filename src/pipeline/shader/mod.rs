@@ -7,11 +7,10 @@ mod program;
 mod varyings;
 mod vertex;
 
-use glam::Mat4;
-
 pub use closure::{ClosureShader, Pixel, PlainOutput, PlainVaryings, VertexId};
-pub(super) use fragment::{BATCH_BLOCKS, Batch, Column, Inputs, Kinds, MOST_OUTPUTS};
+pub(super) use fragment::{BATCH_BLOCKS, Batch, Column, Inputs, Kinds, MAX_OUTPUTS};
 pub use fragment::{Fragment, Output};
+use glam::Mat4;
 pub use lookups::Lookups;
 pub(super) use program::{Positions, Program, Vertices};
 pub use varyings::{Derivatives, Flat, FragmentDepth, VaryingReader, VaryingWriter, Varyings};

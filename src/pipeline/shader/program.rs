@@ -10,7 +10,7 @@ use bytemuck::Zeroable;
 use glam::Mat4;
 
 use super::fragment::{BATCH_BLOCKS, Batch, Fragment, Output};
-use super::varyings::{Layout, MOST_FLATS, MOST_PLANES, VaryingReader, VaryingWriter, Varyings, VertexValues};
+use super::varyings::{Layout, MAX_FLATS, MAX_PLANES, VaryingReader, VaryingWriter, Varyings, VertexValues};
 use super::{Lookups, Shader, Vertex};
 use crate::pipeline::PipelineError;
 use crate::simd::{Block, I32, InstructionSet, Lanes, Row, Vec4x, dispatch, parts, parts_mut};
@@ -124,7 +124,7 @@ fn positions<L: Lanes, S: Shader>(shader: &S, vertices: Vertices, out: &mut [Pos
 fn varyings<L: Lanes, S: Shader>(shader: &S, vertices: Vertices, out: &mut [VertexValues]) -> Layout {
     const {
         let [interpolated, flat] = <S::Varyings<L> as Varyings<L>>::SIZE;
-        assert!(interpolated < MOST_PLANES && flat <= MOST_FLATS, "the shader has too many varyings");
+        assert!(interpolated < MAX_PLANES && flat <= MAX_FLATS, "the shader has too many varyings");
     }
     let (mut cursor, mut layout) = (Cursor::new(vertices), Layout::default());
     for out in out[..vertices.indices.len().next_multiple_of(L::BLOCKS)].chunks_exact_mut(L::BLOCKS) {

@@ -9,8 +9,8 @@ use crate::simd::{F32, I32, Lanes, Row, Vec2x, Vec3x, Vec4x};
 use crate::texture::Uv;
 
 /// Plane 0 is always 1/w, which leaves 31 for a shader.
-pub(super) const MOST_PLANES: usize = 32;
-pub(super) const MOST_FLATS: usize = 16;
+pub(super) const MAX_PLANES: usize = 32;
+pub(super) const MAX_FLATS: usize = 16;
 
 /// How a draw's varyings are laid out. It is found by running its vertex function.
 #[derive(Clone, Copy, Debug)]
@@ -38,8 +38,8 @@ impl Default for Layout {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct VertexValues {
-    pub planes: [Row; MOST_PLANES],
-    pub flats: [Row; MOST_FLATS],
+    pub planes: [Row; MAX_PLANES],
+    pub flats: [Row; MAX_FLATS],
     /// Staggers cache sets.
     spare: Row,
 }
@@ -127,14 +127,14 @@ impl<L: Lanes> Varyings<L> for I32<L> {
     #[inline(always)]
     fn write(self, writer: &mut VaryingWriter<L>) {
         F32::from_bits(self)
-            .store_strided(&mut writer.rows[MOST_PLANES + writer.layout.flats % MOST_FLATS..], VALUES_STRIDE);
+            .store_strided(&mut writer.rows[MAX_PLANES + writer.layout.flats % MAX_FLATS..], VALUES_STRIDE);
         writer.layout.flats += 1;
     }
 
     #[inline(always)]
     fn read(reader: &mut VaryingReader<L>) -> Self {
         reader.flat += 1;
-        Self::load(&reader.inputs.flats[(reader.flat - 1) % MOST_FLATS][reader.block..])
+        Self::load(&reader.inputs.flats[(reader.flat - 1) % MAX_FLATS][reader.block..])
     }
 }
 
@@ -146,7 +146,7 @@ impl<L: Lanes> Varyings<L> for F32<L> {
         if writer.flat {
             return Varyings::write(self.to_bits(), writer);
         }
-        self.store_strided(&mut writer.rows[writer.layout.planes % MOST_PLANES..], VALUES_STRIDE);
+        self.store_strided(&mut writer.rows[writer.layout.planes % MAX_PLANES..], VALUES_STRIDE);
         writer.layout.planes += 1;
     }
 
@@ -159,12 +159,12 @@ impl<L: Lanes> Varyings<L> for F32<L> {
             Reading::Dy => &reader.inputs.dy,
         };
         reader.plane += 1;
-        Self::load(&planes[(reader.plane - 1) % MOST_PLANES][reader.block..])
+        Self::load(&planes[(reader.plane - 1) % MAX_PLANES][reader.block..])
     }
 }
 
 /// A varying that keeps its value at the primitive's first vertex.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Flat<T>(pub T);
 
 impl<L: Lanes, T: Varyings<L>> Varyings<L> for Flat<T> {
@@ -184,7 +184,7 @@ impl<L: Lanes, T: Varyings<L>> Varyings<L> for Flat<T> {
 }
 
 /// A varying with its exact derivatives.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Derivatives<T> {
     /// The value.
     pub value: T,
@@ -224,7 +224,7 @@ impl<L: Lanes> Varyings<L> for Uv<L> {
 
     #[inline(always)]
     fn write(self, writer: &mut VaryingWriter<L>) {
-        writer.layout.uvs |= u32::from(!writer.flat) << (writer.layout.planes % MOST_PLANES);
+        writer.layout.uvs |= u32::from(!writer.flat) << (writer.layout.planes % MAX_PLANES);
         Derivatives::of(self.at).write(writer);
     }
 
@@ -251,7 +251,7 @@ impl<L: Lanes> Varyings<L> for FragmentDepth<L> {
 
     #[inline(always)]
     fn write(self, writer: &mut VaryingWriter<L>) {
-        writer.layout.depths |= u32::from(!writer.flat) << (writer.layout.planes % MOST_PLANES);
+        writer.layout.depths |= u32::from(!writer.flat) << (writer.layout.planes % MAX_PLANES);
         self.0.write(writer);
     }
 

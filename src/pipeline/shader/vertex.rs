@@ -49,7 +49,7 @@ impl<L: Lanes> Vertex<'_, L> {
 
     /// Any element of `values`, such as a joint's matrix.
     #[inline(always)]
-    pub fn lookup<T: Attribute>(&self, values: &[T], index: I32<L>) -> T::Wide<L> {
+    pub fn get_at<T: Attribute>(&self, values: &[T], index: I32<L>) -> T::Wide<L> {
         self.fetch::<T, T>(values, index, None, 0)
     }
 

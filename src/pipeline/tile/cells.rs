@@ -3,10 +3,8 @@
 //! A tile is up to 32×32 cells of 16 samples. A *group* is 4×4 cells, so a set of groups is a `u64`. Places within a
 //! tile are in eighths of a pixel, with x in the low half of a word and y in the high half.
 
-use bytemuck::Zeroable;
-
-use crate::pipeline::geometry::Lattice;
-use crate::simd::{F32, I32, Lanes, Row, Vec2x, bits_of};
+use crate::pipeline::screen::Lattice;
+use crate::simd::{Row, bits_of};
 
 /// Cells from one row to the next. The four spare ones keep a column's cells in different cache sets.
 pub const STRIDE: usize = 36;
@@ -98,32 +96,5 @@ impl Places {
             index += 1;
         }
         places
-    }
-}
-
-/// A tile's top left corner in the frame.
-#[derive(Clone, Copy, Zeroable)]
-pub struct Origin {
-    pub pixel: [i32; 2],
-    /// [`Self::BASE`] less the corner.
-    bias: [f32; 2],
-}
-
-impl Origin {
-    /// Floats from here up are an eighth apart, so a place becomes one by standing in the low bits.
-    const BASE: f32 = (1 << 20) as f32;
-
-    pub fn new(pixel: [i32; 2]) -> Self {
-        Self { pixel, bias: pixel.map(|pixels| Self::BASE - pixels as f32) }
-    }
-
-    /// Places in the tile as exact pixel coordinates in the frame.
-    #[inline(always)]
-    pub fn pixels<L: Lanes>(self, places: I32<L>) -> Vec2x<L> {
-        let bits = Self::BASE.to_bits() as i32;
-        Vec2x {
-            x: F32::from_bits((places & 0xffff) | bits) - self.bias[0],
-            y: F32::from_bits((places >> 16) | bits) - self.bias[1],
-        }
     }
 }

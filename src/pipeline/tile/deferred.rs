@@ -1,9 +1,9 @@
 //! Shading each visible pixel once: sorts the ids that wait in a tile by draw.
 
 use super::cells::{Plane, Run, cell_in_group};
-use super::id;
 use super::samples::Samples;
 use super::sources::Sources;
+use crate::pipeline::id;
 use crate::simd::{Block, I32, Row, bits_of};
 
 /// One draw's share of a tile.

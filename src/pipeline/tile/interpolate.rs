@@ -1,9 +1,9 @@
 //! The values of planes at a batch's fragments.
 
-use super::cells::Origin;
-use super::id;
 use super::planes::{GROUP_WORDS, Records};
-use crate::pipeline::schedule::Context;
+use crate::pipeline::context::Context;
+use crate::pipeline::id;
+use crate::pipeline::origin::Origin;
 use crate::pipeline::shader::{BATCH_BLOCKS, Inputs, Layout};
 use crate::simd::{Block, F32, Gather, I32, IndexList, Lanes, Mask, Ops, Row, Vec2x, Vec4x, bits_of, dispatch};
 

@@ -4,7 +4,7 @@
 
 use super::cells::{CELLS, Plane, Run, cell_in_group};
 use super::visibility::Coverage;
-use crate::simd::{Block, F32, Mask, Row, Widen, bits_of};
+use crate::simd::{Block, F32, I32, Mask, Row, Widen, bits_of};
 
 /// Consecutive runs of one call, whose ids are of one generation.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Stretch {
 }
 
 /// Some samples of run `run`, each of which has `rank` layers or fewer to be blended before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default)]
 struct Piece {
     rank: u32,
     run: u32,
@@ -23,7 +23,7 @@ struct Piece {
 }
 
 #[derive(Default)]
-pub struct Layers {
+pub struct LayerSorter {
     pub stretches: Vec<Stretch>,
     /// The depth of the latest layer at each sample.
     latest: Option<Box<Plane>>,
@@ -31,8 +31,50 @@ pub struct Layers {
     by_cell: Vec<u32>,
     ends: Vec<u32>,
     keys: Vec<u64>,
+    /// For each layer of one cell, each sample's depth and run.
+    stack: Vec<[Row; 2]>,
     pieces: Vec<Piece>,
+    pieces_by_run: Vec<Piece>,
     sorted: Vec<Run>,
+}
+
+/// In place of a run's number, a sample that the run does not cover.
+const GAP: i32 = -1;
+
+/// Numbers a cell's layers from the back. Those that share no sample share a rank, which keeps a draw's runs together.
+#[derive(Default)]
+struct Ranks {
+    rank: u32,
+    used: u16,
+}
+
+impl Ranks {
+    #[inline(always)]
+    fn next(&mut self, mask: u16) -> u32 {
+        (self.rank, self.used) =
+            if self.used & mask == 0 { (self.rank, self.used | mask) } else { (self.rank + 1, mask) };
+        self.rank
+    }
+}
+
+/// A stable sort by keys below `keys`. It also tells where each key's items end.
+fn counting_sort<T: Copy + Default>(
+    items: impl ExactSizeIterator<Item = T> + Clone,
+    keys: usize,
+    key: impl Fn(&T) -> usize,
+    ends: &mut Vec<u32>,
+    sorted: &mut Vec<T>,
+) {
+    ends.clear();
+    ends.resize(keys, 0);
+    items.clone().for_each(|item| ends[key(&item)] += 1);
+    ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
+    sorted.resize(items.len(), T::default());
+    for item in items {
+        let end = &mut ends[key(&item)];
+        sorted[*end as usize] = item;
+        *end += 1;
+    }
 }
 
 /// Sorts like the depth, then like the run's number.
@@ -41,7 +83,7 @@ fn key(depth: f32, run: u32) -> u64 {
     u64::from(if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }) << 32 | u64::from(run)
 }
 
-impl Layers {
+impl LayerSorter {
     /// Whether the runs, all within `groups`, already come from back to front at every sample.
     #[inline(always)]
     pub fn are_in_order<B: Block>(&mut self, coverage: &Coverage, groups: u64) -> bool {
@@ -63,29 +105,18 @@ impl Layers {
     /// Replaces the runs and the stretches by ones in order. The depths are left as they were.
     #[inline(always)]
     pub fn sort<B: Block>(&mut self, coverage: &mut Coverage) {
-        self.group_by_cell(&coverage.runs[..coverage.len]);
+        let cell = |&run: &u32| coverage.runs[run as usize].cell();
+        counting_sort(0..coverage.len as u32, CELLS, cell, &mut self.ends, &mut self.by_cell);
         self.pieces.clear();
         let mut start = 0;
         for cell in 0..CELLS {
             let end = self.ends[cell] as usize;
             if end > start && !self.rank_whole_runs::<B>(coverage, start..end) {
-                self.rank_samples(coverage, start..end);
+                self.rank_samples::<B>(coverage);
             }
             start = end;
         }
         self.apply(coverage);
-    }
-
-    fn group_by_cell(&mut self, runs: &[Run]) {
-        self.ends.clear();
-        self.ends.resize(CELLS, 0);
-        runs.iter().for_each(|run| self.ends[run.cell()] += 1);
-        self.ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
-        self.by_cell.resize(runs.len(), 0);
-        for (number, run) in runs.iter().enumerate() {
-            self.by_cell[self.ends[run.cell()] as usize] = number as u32;
-            self.ends[run.cell()] += 1;
-        }
     }
 
     /// Orders a cell's runs by one sample each. Fails, as where surfaces cross, if that is wrong for another sample.
@@ -98,7 +129,7 @@ impl Layers {
         }));
         self.keys.sort_unstable();
         let (mut before, mut run_before) = (F32::<B>::splat(f32::NEG_INFINITY), Row::ZERO.int::<B>());
-        let (first_piece, mut rank, mut used) = (self.pieces.len(), 0, 0);
+        let (first_piece, mut ranks) = (self.pieces.len(), Ranks::default());
         for run in self.keys.iter().map(|&key| key as u32) {
             let (mask, depth) = (coverage.runs[run as usize].mask, coverage.depths[run as usize].float());
             let covered = Mask::from_bits(mask);
@@ -107,43 +138,61 @@ impl Layers {
                 return false;
             }
             (before, run_before) = (covered.select(depth, before), covered.select((run as i32).wide(), run_before));
-            // Runs that share no sample can share a rank, which keeps a draw's runs together.
-            (rank, used) = if used & mask == 0 { (rank, used | mask) } else { (rank + 1, mask) };
-            self.pieces.push(Piece { rank, run, mask });
+            self.pieces.push(Piece { rank: ranks.next(mask), run, mask });
         }
         true
     }
 
-    fn rank_samples(&mut self, coverage: &Coverage, cell: std::ops::Range<usize>) {
-        let first_piece = self.pieces.len();
-        for lane in 0..16 {
-            let runs =
-                self.by_cell[cell.clone()].iter().filter(|&&run| coverage.runs[run as usize].mask >> lane & 1 == 1);
-            self.keys.clear();
-            self.keys.extend(runs.map(|&run| key(coverage.depths[run as usize].floats()[lane], run)));
-            self.keys.sort_unstable();
-            self.pieces.extend(self.keys.iter().zip(0..).map(|(&key, rank)| Piece {
-                rank,
-                run: key as u32,
-                mask: 1 << lane,
-            }));
+    /// Orders the runs that `keys` lists for each sample apart, all samples at once. They are nearly in order already,
+    /// which suits a Shell sort.
+    #[inline(always)]
+    fn rank_samples<B: Block>(&mut self, coverage: &Coverage) {
+        self.stack.clear();
+        for run in self.keys.iter().map(|&key| key as u32 as usize) {
+            let (mask, depths) = (coverage.runs[run].mask, &coverage.depths[run]);
+            // A gap takes the run's own place in the order, so that it seldom has to move.
+            let (covered, own) = (Mask::<B>::from_bits(mask), depths.floats()[mask.trailing_zeros() as usize % 16]);
+            let runs = covered.select(I32::splat(run as i32), I32::splat(GAP));
+            self.stack.push([covered.select(depths.float(), own.wide()).row(), runs.row()]);
         }
-        self.pieces[first_piece..].sort_unstable();
-        let mut kept = first_piece;
-        for index in first_piece + 1..self.pieces.len() {
-            let piece = self.pieces[index];
-            if (piece.rank, piece.run) == (self.pieces[kept].rank, self.pieces[kept].run) {
-                self.pieces[kept].mask |= piece.mask;
-            } else {
-                kept += 1;
-                self.pieces[kept] = piece;
+        let (stack, mut step) = (&mut self.stack[..], self.keys.len());
+        while step > 1 {
+            step = (step / 4) | 1;
+            for first in step..stack.len() {
+                let (depth, run, mut place) = (stack[first][0].float::<B>(), stack[first][1].int::<B>(), first);
+                let mut moving = Mask::splat(true);
+                while place >= step {
+                    let (below, run_below) = (stack[place - step][0].float(), stack[place - step][1].int());
+                    moving &= depth.lt(below) | (depth.eq(below) & run.lt(run_below));
+                    if !moving.any() {
+                        break;
+                    }
+                    let [depths, runs] = &mut stack[place];
+                    (*depths, *runs) =
+                        (moving.select(below, depths.float()).row(), moving.select(run_below, runs.int()).row());
+                    stack[place - step] = [moving.select(depth, below).row(), moving.select(run, run_below).row()];
+                    place -= step;
+                }
             }
         }
-        self.pieces.truncate(kept + 1);
+        let mut ranks = Ranks::default();
+        for [_, runs] in &*stack {
+            let mut rest = runs.int::<B>().gt(GAP).bits();
+            let rank = ranks.next(rest);
+            while rest != 0 {
+                let run = runs.0[rest.trailing_zeros() as usize % 16];
+                let mask = runs.int::<B>().eq(run).bits();
+                self.pieces.push(Piece { rank, run: run as u32, mask });
+                rest &= !mask;
+            }
+        }
     }
 
     fn apply(&mut self, coverage: &mut Coverage) {
-        self.pieces.sort_unstable_by_key(|piece| u64::from(piece.rank) << 32 | u64::from(piece.run));
+        let Self { pieces, pieces_by_run, ends, .. } = self;
+        let ranks = pieces.iter().fold(0, |ranks, piece| ranks.max(piece.rank as usize + 1));
+        counting_sort(pieces.iter().copied(), coverage.len, |piece| piece.run as usize, ends, pieces_by_run);
+        counting_sort(pieces_by_run.iter().copied(), ranks, |piece| piece.rank as usize, ends, pieces);
         self.sorted.clear();
         let (given, mut previous) = (self.stretches.len(), None);
         for piece in &self.pieces {

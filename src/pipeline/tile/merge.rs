@@ -5,7 +5,7 @@ use super::resolve::{encode, premultiplied};
 use super::samples::{Colors, Samples};
 use super::shade::{BATCH, Packed};
 use crate::pipeline::call::Call;
-use crate::pipeline::schedule::Context;
+use crate::pipeline::context::Context;
 use crate::pipeline::shader::{BATCH_BLOCKS, Column};
 use crate::pipeline::{Blend, ColorMask, Format};
 use crate::simd::{Block, F32, I32, Mask, Ops, Row, Select, Vec4x, parts};
@@ -41,7 +41,8 @@ impl Packed {
     #[inline(always)]
     pub(super) fn finish<B: Block>(&mut self, format: Format, blocks: usize, runs: &mut [Run], samples: &mut Samples) {
         let [red, green, blue, alpha] = &mut self.batch.outputs[0];
-        for value in 0..blocks.min(BATCH_BLOCKS) / B::Shading::BLOCKS {
+        let to_encode = if format == Format::Id { 0 } else { blocks.min(BATCH_BLOCKS) };
+        for value in 0..to_encode / B::Shading::BLOCKS {
             let block = value * B::Shading::BLOCKS;
             let [x, y, z, w] = [&red[block..], &green[block..], &blue[block..], &alpha[block..]];
             let mut color = Vec4x::<B::Shading> { x: F32::load(x), y: F32::load(y), z: F32::load(z), w: F32::load(w) };

@@ -6,7 +6,6 @@
 
 mod cells;
 mod deferred;
-pub(super) mod id;
 mod interpolate;
 mod layers;
 mod merge;
@@ -20,10 +19,9 @@ mod shade;
 mod sources;
 mod visibility;
 
-pub(super) use cells::Origin;
 use cells::groups_over;
 use deferred::Deferred;
-use layers::Layers;
+use layers::LayerSorter;
 use raster::{Rasterizer, Settings};
 use resolve::Direction;
 pub use resolve::Regions;
@@ -32,12 +30,14 @@ use shade::Shading;
 use sources::Sources;
 use visibility::{Collect, Coverage, Nearest};
 
-use super::DepthTest;
 use super::call::{Call, Paint};
 use super::clusters::CLUSTER_SIZE;
-use super::geometry::{Assembler, Binner, Numbers, Rect};
+use super::geometry::{Assembler, Binner, Numbers};
+use super::origin::Origin;
 use super::profile::Stopwatch;
-use super::schedule::Context;
+use super::{DepthTest, id};
+use crate::pipeline::context::Context;
+use crate::pipeline::screen::Rect;
 use crate::simd::{Block, dispatch};
 
 /// One thread's working memory for tiles.
@@ -54,7 +54,7 @@ pub struct Tile {
     coverage: Coverage,
     /// The runs before this one are sorted layers; the rest have not been tested yet.
     tested: usize,
-    layers: Layers,
+    layers: LayerSorter,
     deferred: Deferred,
     shading: Shading,
     ids: Vec<i32>,
@@ -84,7 +84,7 @@ impl Tile {
         }
         let finishes = self.samples.colored == 0
             && !context.lattice.multisampled
-            && matches!(context.formats, [format] if format.is_srgb());
+            && matches!(context.formats, [format] if format.bytes() == 4);
         if !context.formats.is_empty() {
             self.shade_waiting(context, finishes);
         }

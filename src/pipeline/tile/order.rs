@@ -2,8 +2,8 @@
 
 use super::Tile;
 use crate::pipeline::clusters::CLUSTER_SIZE;
+use crate::pipeline::context::Context;
 use crate::pipeline::geometry::{Bin, Binner, Item};
-use crate::pipeline::schedule::Context;
 
 /// Opaque items are drawn in this many slices of depth. Within a slice, a draw's items stay together.
 const DEPTH_SLICES: f32 = 32.0;

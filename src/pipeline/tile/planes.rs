@@ -6,11 +6,12 @@
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
-use super::id;
 use super::sources::Sources;
 use crate::pipeline::call::Call;
-use crate::pipeline::geometry::{BLOCKS, SUBPIXEL_BITS, Screen, clip_corner, clip_position, doubled_area};
-use crate::pipeline::schedule::Context;
+use crate::pipeline::context::Context;
+use crate::pipeline::geometry::{BLOCKS, clip_corner, clip_position, doubled_area};
+use crate::pipeline::id;
+use crate::pipeline::screen::{SUBPIXEL_BITS, Screen};
 use crate::pipeline::shader::{Layout, Positions, VertexValues, Vertices};
 use crate::simd::{Block, I32, Row, Vec2x, Vec3x, Vec4x, Widen, bits_of, dispatch, scatter_quads};
 
@@ -168,14 +169,14 @@ fn homogeneous_weights(screen: &Screen, corners: usize, positions: &[Positions],
 /// Snapping moves a clipped triangle's outline, so a sample can lie many widths outside a sliver. Giving the sliver
 /// a least width keeps that sample's weights near their range.
 fn widened(mut corners: [DVec3; 3]) -> [DVec3; 3] {
-    const LEAST_WIDTH: f64 = 1.0 / 16.0;
+    const MIN_WIDTH: f64 = 1.0 / 16.0;
     let places = corners.map(|corner| corner.truncate() / corner.z);
     let base = |apex: usize| places[(apex + 2) % 3] - places[(apex + 1) % 3];
     let apex = (0..3).max_by(|&a, &b| base(a).length_squared().total_cmp(&base(b).length_squared())).unwrap_or(0);
     let across = base(apex).perp().normalize_or_zero();
     let width = across.dot(places[apex] - places[(apex + 1) % 3]);
-    if width.abs() < LEAST_WIDTH && corners.iter().all(|corner| corner.z > 0.0) {
-        corners[apex] += (across * (LEAST_WIDTH.copysign(width) - width) * corners[apex].z).extend(0.0);
+    if width.abs() < MIN_WIDTH && corners.iter().all(|corner| corner.z > 0.0) {
+        corners[apex] += (across * (MIN_WIDTH.copysign(width) - width) * corners[apex].z).extend(0.0);
     }
     corners
 }

@@ -2,15 +2,17 @@
 
 use super::cells::{STRIDE, cell_in_group, group_corner};
 use super::samples::{Colors, Samples, clear_value};
+use crate::color::{encode_srgb8, srgb8_table};
 use crate::pipeline::Format;
-use crate::pipeline::schedule::Context;
-use crate::pipeline::shader::MOST_OUTPUTS;
-use crate::simd::{Block, F32, I32, Lanes, Region, Row, Vec4x, Widen, bits_of, dispatch, transpose, transpose_quads};
-use crate::texture::{encode_srgb8, linear_from_srgb8};
+use crate::pipeline::context::Context;
+use crate::pipeline::shader::MAX_OUTPUTS;
+use crate::simd::{
+    Block, F32, I32, Lanes, Lines, Region, Row, Vec4x, Widen, bits_of, dispatch, transpose, transpose_quads,
+};
 
 /// A tile's part of each attachment, and of the stored samples.
 pub struct Regions<'a> {
-    pub attachments: [Option<Region<'a>>; MOST_OUTPUTS],
+    pub attachments: [Option<Region<'a>>; MAX_OUTPUTS],
     pub stored: Option<Region<'a>>,
 }
 
@@ -48,13 +50,13 @@ pub fn write(context: &Context, samples: &Samples, finished: bool, regions: &mut
         }
         if format == Format::Float {
             let clear = clear_value(context, attachment);
-            dispatch!(context.set, B => write_floats::<B>(context, colors, groups, clear, region));
+            region.write(|lines| dispatch!(context.set, B => write_floats::<B>(context, colors, groups, clear, lines)));
         } else {
             let (source, clear) = (
                 if finished { Words::Finished(&samples.planes.ids) } else { Words::From(colors, format) },
                 background(context, attachment),
             );
-            dispatch!(context.set, B => write_words::<B>(context, source, groups, clear, region));
+            region.write(|lines| dispatch!(context.set, B => write_words::<B>(context, source, groups, clear, lines)));
         }
     }
 }
@@ -108,12 +110,12 @@ fn resolved_color<B: Block>(context: &Context, colors: &Colors, square: [usize; 
 }
 
 #[inline(always)]
-fn write_words<B: Block>(context: &Context, source: Words, groups: u64, clear: i32, region: &mut Region) {
-    let ([bytes, rows], clear) = (region.size(), I32::<B>::splat(clear));
+fn write_words<B: Block>(context: &Context, source: Words, groups: u64, clear: i32, lines: &mut Lines) {
+    let ([bytes, rows], clear) = (lines.size(), I32::<B>::splat(clear));
     if groups == 0 {
         for y in 0..rows {
             for strip in 0..bytes.div_ceil(64) {
-                region.put(y, strip, clear);
+                lines.put(y, strip, clear);
             }
         }
         return;
@@ -131,22 +133,22 @@ fn write_words<B: Block>(context: &Context, source: Words, groups: u64, clear: i
                 }
             }
             for (line, pixels) in transpose_quads(squares).into_iter().enumerate() {
-                region.put(4 * y + line, strip, pixels);
+                lines.put(4 * y + line, strip, pixels);
             }
         }
     }
 }
 
 #[inline(always)]
-fn write_floats<B: Block>(context: &Context, colors: &Colors, groups: u64, clear: [f32; 4], region: &mut Region) {
-    let [bytes, rows] = region.size();
+fn write_floats<B: Block>(context: &Context, colors: &Colors, groups: u64, clear: [f32; 4], lines: &mut Lines) {
+    let [bytes, rows] = lines.size();
     for y in 0..rows.div_ceil(4) {
         for x in 0..bytes.div_ceil(64) {
             let drawn = is_drawn(context, groups, [x, y]);
             let color =
                 if drawn { resolved_color::<B>(context, colors, [x, y]) } else { glam::Vec4::from_array(clear).wide() };
             for (line, pixels) in transpose_quads(transpose(color.to_bits())).into_iter().enumerate() {
-                region.put(4 * y + line, x, pixels);
+                lines.put(4 * y + line, x, pixels);
             }
         }
     }
@@ -155,7 +157,7 @@ fn write_floats<B: Block>(context: &Context, colors: &Colors, groups: u64, clear
 /// Fills the colours of the attachments that are not cleared from their pixels, each sample like its pixel.
 pub fn read(context: &Context, samples: &mut Samples, regions: &mut Regions) {
     let (side, per_pixel) = (context.lattice.cell_pixels(), if context.lattice.multisampled { 4 } else { 1 });
-    let decoded = linear_from_srgb8();
+    let decoded = srgb8_table();
     for (attachment, region) in regions.attachments.iter_mut().flatten().enumerate() {
         let (format, colors) = (context.formats[attachment], &mut *samples.colors[attachment]);
         for y in (0..region.size()[1]).filter(|_| context.clears.colors[attachment].is_none()) {

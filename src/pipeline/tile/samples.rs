@@ -5,10 +5,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::cells::{CELLS, Plane, STRIDE, cell_in_group, group_corner, groups_over};
-use super::id;
-use crate::pipeline::Format;
+use crate::pipeline::context::Context;
 use crate::pipeline::geometry::Item;
-use crate::pipeline::schedule::Context;
+use crate::pipeline::{Format, id};
 use crate::simd::{Block, F32, I32, Row, bits_of, dispatch, transpose, transpose_quads};
 
 #[derive(Clone, Copy, Pod, Zeroable)]

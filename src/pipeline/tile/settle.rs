@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use super::cells::{Origin, cells_of};
+use super::cells::cells_of;
 use super::layers::Stretch;
 use super::shade::Purpose;
 use super::visibility::{self, Cells, Nearest, Sink};
-use super::{Tile, id, resolve};
+use super::{Tile, resolve};
 use crate::pipeline::call::{Call, Paint};
-use crate::pipeline::geometry::Rect;
-use crate::pipeline::schedule::Context;
+use crate::pipeline::context::Context;
+use crate::pipeline::id;
+use crate::pipeline::origin::Origin;
+use crate::pipeline::screen::Rect;
 use crate::simd::{Mask, Row, dispatch};
 
 impl Tile {

@@ -1,14 +1,14 @@
 //! Packs one draw's runs into full lanes, and shades them.
 
-use super::cells::{Origin, Places, Plane, Run};
-use super::id;
+use super::cells::{Places, Plane, Run};
 use super::interpolate::interpolate;
 use super::planes::Records;
 use super::samples::Samples;
-use crate::pipeline::Lookups;
 use crate::pipeline::call::Call;
-use crate::pipeline::schedule::Context;
+use crate::pipeline::context::Context;
+use crate::pipeline::origin::Origin;
 use crate::pipeline::shader::{BATCH_BLOCKS, Batch, Layout};
+use crate::pipeline::{Lookups, id};
 use crate::simd::{Block, I32, Lanes, Mask, Row, dispatch, parts, parts_mut};
 use crate::texture::Footprints;
 

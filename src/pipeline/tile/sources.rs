@@ -1,8 +1,8 @@
 //! Which primitive each id in a tile stands for.
 
 use super::cells::{Plane, cells_of};
-use super::id;
 use crate::pipeline::geometry::Source;
+use crate::pipeline::id;
 use crate::simd::{Block, Gather, I32, Row, parts, transpose};
 
 /// More than one drain of the queue can add.

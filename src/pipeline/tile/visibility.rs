@@ -1,14 +1,14 @@
 //! What becomes of covered samples: the depth and stencil tests.
 
 use super::cells::{CELLS, Places, Plane, Run};
-use super::id;
 use super::samples::{Planes, Samples};
 use super::sources::{Primitives, Sources};
 use crate::pipeline::call::{Call, Paint};
-use crate::pipeline::geometry::{QUEUE_CAPACITY, Rect};
-use crate::pipeline::schedule::Context;
+use crate::pipeline::context::Context;
+use crate::pipeline::geometry::QUEUE_CAPACITY;
+use crate::pipeline::screen::Rect;
 use crate::pipeline::shader::BATCH_BLOCKS;
-use crate::pipeline::{DepthTest, Stencil, StencilOp, StencilTest};
+use crate::pipeline::{DepthTest, Stencil, StencilOp, StencilTest, id};
 use crate::simd::{Block, F32, I32, Mask, Row, bits_of, parts_mut};
 
 /// Where the rasterizer's coverage goes.

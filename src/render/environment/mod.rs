@@ -9,12 +9,12 @@ use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use image::Rgba32FImage;
+use image::{ImageBuffer, Pixel};
+use panorama::{Panorama, Source};
 
 use super::RenderError;
 use crate::simd::{F32, Lanes, Vec2x, Vec3x};
 use crate::texture::{Sampler, Texture, Wrap};
-use panorama::Panorama;
 
 /// The width of the level that mirrors reflect.
 const WIDTH: usize = 1024;
@@ -44,22 +44,29 @@ pub(super) struct Key {
 }
 
 impl Environment {
-    /// Prepares an equirectangular picture in linear light, on the current rayon pool.
+    /// Prepares an equirectangular picture in linear RGB or RGBA, on the current rayon pool.
     ///
     /// With Y up, its middle lies toward +X, and +Z is a quarter of its width to the right. Alpha is ignored, and
     /// values that are negative or not numbers count as 0.
-    pub fn new(picture: &Rgba32FImage) -> Result<Self, RenderError> {
-        if picture.width() == 0 || picture.height() == 0 {
-            return Err(RenderError::EmptyEnvironment);
-        }
-        let mut sharp = vec![Panorama::from_picture(picture, WIDTH)];
+    ///
+    /// As a [backdrop](super::Look::backdrop) it shows 1024 pixels around.
+    pub fn new<P: Pixel<Subpixel = f32>>(picture: &ImageBuffer<P, Vec<f32>>) -> Result<Self, RenderError> {
+        Self::from_source(Source::new(picture)?, WIDTH)
+    }
+
+    /// The same, but keeps up to 4096 pixels around for a backdrop. That takes longer, and up to 300 MB.
+    pub fn with_detail<P: Pixel<Subpixel = f32>>(picture: &ImageBuffer<P, Vec<f32>>) -> Result<Self, RenderError> {
+        Self::from_source(Source::new(picture)?, (picture.width() as usize).min(WIDEST_BACKDROP) & !1)
+    }
+
+    fn from_source(source: Source, backdrop_width: usize) -> Result<Self, RenderError> {
+        let mut sharp = vec![Panorama::resampled(source, WIDTH)];
         for level in 1..=LAST_LEVEL {
             sharp.push(sharp[level - 1].halved());
         }
         let blurred: Vec<_> = (1..=LAST_LEVEL).map(|level| prefilter::blurred_level(&sharp, level)).collect();
         let levels: Vec<_> = sharp[..1].iter().chain(&blurred).collect();
-        let backdrop_width = (picture.width() as usize).min(WIDEST_BACKDROP) & !1;
-        let backdrop = (backdrop_width > WIDTH).then(|| texture(&[&Panorama::from_picture(picture, backdrop_width)]));
+        let backdrop = (backdrop_width > WIDTH).then(|| texture(&[&Panorama::resampled(source, backdrop_width)]));
         let key = prefilter::key(levels[prefilter::COARSEST_SOURCE], &sharp[prefilter::COARSEST_SOURCE]);
         Ok(Self(Arc::new(Filtered { levels: texture(&levels)?, backdrop: backdrop.transpose()?, key })))
     }

@@ -2,9 +2,11 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DVec3, Vec4};
-use image::Rgba32FImage;
+use glam::{DVec3, Vec3, Vec4};
+use image::{ImageBuffer, Pixel};
 use rayon::prelude::*;
+
+use crate::render::RenderError;
 
 /// Brighter values, such as an overflowed sun, are cut to this so that sums of them stay finite.
 const BRIGHTEST: f32 = 1e9;
@@ -16,31 +18,45 @@ pub struct Panorama {
     pub texels: Vec<[f32; 4]>,
 }
 
+/// Rows of pixels of any number of channels.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    values: &'a [f32],
+    width: usize,
+    channels: usize,
+}
+
+impl<'a> Source<'a> {
+    pub fn new<P: Pixel<Subpixel = f32>>(picture: &'a ImageBuffer<P, Vec<f32>>) -> Result<Self, RenderError> {
+        let (width, channels) = (picture.width() as usize, usize::from(P::CHANNEL_COUNT));
+        let values = &picture.as_raw()[..width * picture.height() as usize * channels];
+        if values.is_empty() || channels < 3 {
+            Err(RenderError::EmptyEnvironment)
+        } else {
+            Ok(Self { values, width, channels })
+        }
+    }
+}
+
 impl Panorama {
-    pub fn from_picture(picture: &Rgba32FImage, width: usize) -> Self {
-        let texels = &picture.as_chunks().0[..picture.width() as usize * picture.height() as usize];
-        Self::resampled(texels, picture.width() as usize, width)
-    }
-
     pub fn halved(&self) -> Self {
-        Self::resampled(&self.texels, self.width, self.width / 2)
+        Self::resampled(Source { values: self.texels.as_flattened(), width: self.width, channels: 4 }, self.width / 2)
     }
 
-    fn resampled(source: &[[f32; 4]], source_width: usize, width: usize) -> Self {
-        let (source_height, mut texels) = (source.len() / source_width, vec![[0.0; 4]; width * width / 2]);
-        let columns: Vec<_> = (0..width).map(|x| tent(x, width, source_width, isize::rem_euclid)).collect();
+    pub fn resampled(source: Source, width: usize) -> Self {
+        let (stride, mut texels) = (source.width * source.channels, bytemuck::zeroed_vec(width * width / 2));
+        let columns: Vec<_> = (0..width).map(|x| tent(x, width, source.width, isize::rem_euclid)).collect();
         texels.par_chunks_mut(width).enumerate().for_each_init(Vec::new, |line, (y, row)| {
             line.clear();
-            line.resize(source_width, Vec4::ZERO);
-            for (y, weight) in tent(y, width / 2, source_height, |y, height| y.clamp(0, height - 1)) {
-                for (sum, &texel) in line.iter_mut().zip(&source[y * source_width..]) {
-                    let texel = Vec4::from_array(texel);
-                    *sum +=
-                        Vec4::select(texel.cmpgt(Vec4::ZERO), texel, Vec4::ZERO).min(Vec4::splat(BRIGHTEST)) * weight;
+            line.resize(stride, 0.0);
+            for (y, weight) in tent(y, width / 2, source.values.len() / stride, |y, height| y.clamp(0, height - 1)) {
+                for (sum, &value) in line.iter_mut().zip(&source.values[y * stride..]) {
+                    *sum += if value > 0.0 { value.min(BRIGHTEST) } else { 0.0 } * weight;
                 }
             }
+            let color = |x: usize| Vec3::from_slice(&line[x * source.channels..]).extend(1.0);
             for (texel, taps) in row.iter_mut().zip(&columns) {
-                *texel = taps.iter().map(|&(x, weight)| line[x] * weight).sum::<Vec4>().to_array();
+                *texel = taps.iter().map(|&(x, weight)| color(x) * weight).sum::<Vec4>().to_array();
             }
         });
         Self { width, texels }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::panorama::Panorama;
 use super::{Key, roughness_of};
-use crate::simd::{InstructionSet, dispatch};
+use crate::simd::{InstructionSet, dispatch, written_zeros};
 
 /// Coarser levels are blurred at this one's size and then shrunk, or a sun would snap to a large texel's centre.
 pub const COARSEST_SOURCE: usize = 3;
@@ -40,7 +40,7 @@ fn blur(source: &Panorama, alpha: f64) -> Panorama {
     let (rim, rows) = (lobe(libm::cos(reach)), (reach / source.texel_radians()) as usize);
     let turns: Vec<_> = (0..=width / 2).map(|x| libm::cos(x as f64 * source.texel_radians())).collect();
 
-    let mut texels = vec![[0.0; 4]; source.texels.len()];
+    let mut texels = written_zeros::<[f32; 4]>(source.texels.len());
     texels.par_chunks_mut(width).enumerate().for_each_init(Vec::new, |twice, (y, row)| {
         let (sums, (radius, height), mut total) = (row.as_flattened_mut(), source.latitude(y), 0.0);
         for other in y.saturating_sub(rows)..source.height().min(y + rows + 1) {

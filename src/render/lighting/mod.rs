@@ -6,12 +6,12 @@ mod lamp;
 mod studio;
 
 use glam::{DMat3, DQuat, DVec3, Mat3, Vec3};
+pub use lamp::Lamp;
+use studio::Studio;
 
 use super::stage::Stage;
 use super::{Environment, Lighting, Look};
 use crate::simd::{F32, Lanes, Vec3x, Widen, out_of_line};
-pub use lamp::Lamp;
-use studio::Studio;
 
 /// The headlight's shares of ambient and of direct light.
 pub const AMBIENT: f32 = 0.2;
@@ -55,7 +55,7 @@ impl<'a> Lights<'a> {
                 let lamps = vec![Lamp::distant(stage.view.light, Vec3::splat(DIRECT))];
                 Self { surround: Surround::Ambient(AMBIENT), lamps, key: Key::Toward(-camera.forward()) }
             }
-            Lighting::File if !stage.scene.lights.is_empty() => Self::from_file(stage),
+            Lighting::File if !stage.scene.lights.is_empty() || look.ambient > 0.0 => Self::from_file(stage, look),
             Lighting::Studio | Lighting::File => {
                 let studio = Studio::new(camera, up);
                 Self { key: Key::Toward(studio.toward_key()), surround: Surround::Studio(studio), lamps: Vec::new() }
@@ -77,15 +77,17 @@ impl<'a> Lights<'a> {
         }
     }
 
-    fn from_file(stage: &Stage) -> Self {
+    fn from_file(stage: &Stage, look: &Look) -> Self {
         let (scene, eye) = (stage.scene, stage.camera.eye());
         let mut lamps: Vec<_> =
             scene.lights.iter().map(|posed| Lamp::new(&scene.scene().lights[posed.light], posed, eye)).collect();
         let (centre, radius) = scene.sphere().unwrap_or((eye, 1.0));
         lamps.sort_by(|a, b| b.strength(centre - eye, radius).total_cmp(&a.strength(centre - eye, radius)));
-        let toward = lamps[0].backward.as_dvec3().normalize_or(DVec3::Y);
-        let key = lamps[0].position.map_or(Key::Toward(toward), |position| Key::At(position + eye));
-        Self { surround: Surround::Ambient(0.0), lamps, key }
+        let key = lamps.first().map_or(Key::Toward(look.unit_up()), |lamp| match lamp.position {
+            Some(position) => Key::At(position + eye),
+            None => Key::Toward(lamp.backward.as_dvec3().normalize_or(DVec3::Y)),
+        });
+        Self { surround: Surround::Ambient(look.ambient), lamps, key }
     }
 }
 

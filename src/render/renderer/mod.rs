@@ -1,12 +1,17 @@
-//! Draws frames into buffers that are kept from one to the next.
+//! Draws frames, with memory that is kept from one to the next.
 
-mod data;
+mod frame;
+mod measure;
 mod shrink;
 
 use std::borrow::Cow;
 
-use super::{Look, PreparedScene, RenderError, ShotError, ToneMap};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+pub use frame::{Frame, FrameLayers, FrameSlices};
+
+use super::{Look, PreparedScene, RenderError, ToneMap};
 use crate::pipeline::{Format, Framebuffer, PipelineError, Profile, Samples, State, Tuning};
+use crate::simd::Pages;
 use crate::transform::{Camera, Projection};
 
 /// A picture's size and antialiasing.
@@ -27,123 +32,95 @@ impl Default for Raster {
 }
 
 impl Raster {
-    pub(super) fn check(&self) -> Result<(), ShotError> {
+    pub(super) fn check(&self) -> Result<(), RenderError> {
         Framebuffer::empty(self.size[0], self.size[1])?;
-        let largest = (Framebuffer::LONGEST_SIDE / self.size[0].max(self.size[1])).min(16);
-        let message = "supersampling must be from 1 to 16 times, and leave no side over 16384 pixels";
-        if (1..=largest).contains(&self.supersample) { Ok(()) } else { Err(ShotError::Setting(message)) }
+        let largest = (Framebuffer::MAX_SIDE / self.size[0].max(self.size[1])).min(16);
+        if (1..=largest).contains(&self.supersample) { Ok(()) } else { Err(RenderError::Supersample) }
     }
 
-    fn pixels(&self) -> usize {
-        self.size[0] as usize * self.size[1] as usize
+    /// The size at which colour is drawn.
+    pub fn canvas_size(&self) -> [u32; 2] {
+        self.size.map(|side| side.saturating_mul(self.supersample))
     }
 
-    /// An empty framebuffer of the size at which colour is drawn.
-    fn canvas<'a>(&self) -> Result<Framebuffer<'a>, PipelineError> {
-        let [width, height] = self.size.map(|side| side * self.supersample);
-        Ok(Framebuffer::empty(width, height)?.with_samples(self.samples))
+    /// Whether a frame is so small that, given many, each thread had best draw whole ones.
+    pub fn is_small(&self) -> bool {
+        self.canvas_size().map(u64::from).iter().product::<u64>() <= 1 << 22
     }
 }
 
-/// Which parts of a [`Frame`] to draw.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs, reason = "they are the fields of `Frame`")]
-pub struct Layers {
-    pub color: bool,
-    pub linear: bool,
-    pub depth: bool,
-    pub normals: bool,
-    pub ids: bool,
-}
-
-impl Layers {
-    /// The 8-bit picture alone.
-    pub const COLOR: Self = Self { color: true, linear: false, depth: false, normals: false, ids: false };
-}
-
-/// What a [`Renderer`] last drew, top row first. A layer that was not asked for is empty.
-///
-/// Depth, normals and ids are those of the nearest surface at each pixel's centre, blended or not, and are zero
-/// where there is none.
-#[derive(Clone, Copy, Debug)]
-pub struct Frame<'a> {
-    /// The width and height.
-    pub size: [u32; 2],
-    /// sRGB red, green, blue and straight alpha.
-    pub color: &'a [u8],
-    /// Linear red, green and blue with no tone mapping, premultiplied, and alpha.
-    pub linear: &'a [f32],
-    /// The distance along the camera's axis, in model units.
-    pub depth: &'a [f32],
-    /// The unit x, y and z in the world, of the side that faces the camera.
-    pub normals: &'a [f32],
-    /// The part's number, from 1.
-    pub ids: &'a [u32],
-}
-
-impl Frame<'_> {
-    /// A frame with no layers.
-    pub const EMPTY: Self = Self { size: [0; 2], color: &[], linear: &[], depth: &[], normals: &[], ids: &[] };
-}
-
-/// The caller's own memory for the layers of a [`Frame`]. Each must be exactly as long as its layer.
-#[derive(Debug, Default)]
-#[allow(missing_docs, reason = "they are the fields of `Frame`")]
-pub struct Buffers<'a> {
-    pub color: Option<&'a mut [u8]>,
-    pub linear: Option<&'a mut [f32]>,
-    pub depth: Option<&'a mut [f32]>,
-    pub normals: Option<&'a mut [f32]>,
-    pub ids: Option<&'a mut [u32]>,
-}
-
-/// Draws prepared scenes at one size, on the current rayon pool. Keep it: its memory is made on first use, and reused.
+/// Draws prepared scenes, on the current rayon pool. Keep it: its memory is made on first use, and reused.
 #[derive(Debug)]
 pub struct Renderer {
-    canvases: Canvases,
-    /// The layers that are not simply a framebuffer's bytes.
-    color: Vec<u8>,
-    linear: Vec<f32>,
-    depth: Vec<f32>,
-    normals: Vec<f32>,
-    ids: Vec<u32>,
-    drawn: Layers,
+    workshop: Workshop,
+    color: Layer,
+    linear: Layer,
+    depth: Layer,
+    normals: Layer,
+    ids: Layer,
+    drawn: FrameLayers,
 }
 
+/// What drawing needs, wherever the frame goes.
 #[derive(Debug)]
-struct Canvases {
+struct Workshop {
     raster: Raster,
-    tuning: Tuning,
-    color: Option<Framebuffer<'static>>,
-    linear: Option<Framebuffer<'static>>,
-    data: Option<Framebuffer<'static>>,
+    /// It has no pixels, and holds the tuning and the pipeline's working memory between passes.
+    idle: Framebuffer<'static>,
+    /// Pixels on their way to a layer: supersampled ones, padded normals, and values that nobody asked for.
+    large: Layer,
+    padded: Layer,
+    unwanted: Layer,
+}
+
+/// Memory for some values at each pixel.
+#[derive(Debug, Default)]
+struct Layer(Option<Pages>);
+
+impl Layer {
+    fn sized<T: Pod>(&mut self, [width, height]: [u32; 2], channels: usize) -> Result<&mut [T], PipelineError> {
+        let length = (width as usize * channels * size_of::<T>()).saturating_mul(height as usize);
+        let kept = self.0.take().filter(|pages| pages.len() == length);
+        let pages = kept.or_else(|| Pages::zeroed(length)).ok_or(PipelineError::Memory { width, height })?;
+        Ok(cast_slice_mut(self.0.insert(pages)))
+    }
+
+    fn values<T: Pod>(&self, is_drawn: bool) -> &[T] {
+        self.0.as_deref().filter(|_| is_drawn).map_or(&[], cast_slice)
+    }
 }
 
 impl Renderer {
     /// A renderer that has drawn nothing yet.
-    pub fn new(raster: Raster) -> Result<Self, ShotError> {
+    pub fn new(raster: Raster) -> Result<Self, RenderError> {
         raster.check()?;
-        let canvases = Canvases { raster, tuning: Tuning::default(), color: None, linear: None, data: None };
-        let (color, linear, depth, normals, ids, drawn) = Default::default();
-        Ok(Self { canvases, color, linear, depth, normals, ids, drawn })
+        let (large, padded, unwanted, color, linear, depth, normals, ids, drawn) = Default::default();
+        let workshop = Workshop { raster, idle: Framebuffer::empty(1, 1)?, large, padded, unwanted };
+        Ok(Self { workshop, color, linear, depth, normals, ids, drawn })
     }
 
     /// The size and antialiasing.
     pub fn raster(&self) -> Raster {
-        self.canvases.raster
+        self.workshop.raster
+    }
+
+    /// Changes the size or antialiasing, which empties [`frame`](Self::frame).
+    pub fn set_raster(&mut self, raster: Raster) -> Result<(), RenderError> {
+        if raster != self.raster() {
+            raster.check()?;
+            (self.workshop.raster, self.drawn) = (raster, FrameLayers::default());
+        }
+        Ok(())
     }
 
     /// Settings that change no pixel.
     pub fn tuning_mut(&mut self) -> &mut Tuning {
-        &mut self.canvases.tuning
+        &mut self.workshop.idle.tuning
     }
 
-    /// The time that [`draw`](Self::draw) has spent in each stage while [`Tuning::profile`] was on.
+    /// The time that drawing has spent in each stage while [`Tuning::profile`] was on.
     pub fn profile(&self) -> Profile {
-        let Canvases { color, linear, data, .. } = &self.canvases;
-        let mut total = Profile::default();
-        [color, linear, data].into_iter().flatten().for_each(|canvas| total += canvas.profile());
-        total
+        self.workshop.idle.profile()
     }
 
     /// Draws into the renderer's own memory.
@@ -152,148 +129,112 @@ impl Renderer {
         scene: &PreparedScene,
         camera: &Camera,
         look: &Look,
-        layers: Layers,
+        layers: FrameLayers,
     ) -> Result<Frame<'_>, RenderError> {
-        fn sized<T: bytemuck::Zeroable>(buffer: &mut Vec<T>, wanted: bool, len: usize) -> Option<&mut [T]> {
-            if wanted && buffer.is_empty() {
-                *buffer = bytemuck::zeroed_vec(len);
-            }
-            wanted.then_some(buffer)
-        }
-        self.drawn = Layers::default();
-        let (pixels, shrinks) = (self.raster().pixels(), self.raster().supersample > 1);
-        if layers.color {
-            self.canvases.paint(Format::Srgba8, scene, camera, look, sized(&mut self.color, shrinks, 4 * pixels))?;
-        }
-        if layers.linear {
-            let shrunk = sized(&mut self.linear, shrinks, 4 * pixels).map(bytemuck::cast_slice_mut);
-            self.canvases.paint(Format::Float, scene, camera, look, shrunk)?;
-        }
-        let buffers = Buffers {
-            depth: sized(&mut self.depth, layers.depth, pixels),
-            normals: sized(&mut self.normals, layers.normals, 3 * pixels),
-            ids: sized(&mut self.ids, layers.ids, pixels),
-            ..Buffers::default()
+        self.drawn = FrameLayers::default();
+        let size = self.raster().size;
+        let mut slices = FrameSlices {
+            color: layers.color.then(|| self.color.sized(size, 4)).transpose()?,
+            linear: layers.linear.then(|| self.linear.sized(size, 4)).transpose()?,
+            depth: layers.depth.then(|| self.depth.sized(size, 1)).transpose()?,
+            normals: layers.normals.then(|| self.normals.sized(size, 3)).transpose()?,
+            ids: layers.ids.then(|| self.ids.sized(size, 1)).transpose()?,
         };
-        self.canvases.measure(scene, camera, look, buffers)?;
+        self.workshop.draw(scene, camera, look, &mut slices)?;
         self.drawn = layers;
         Ok(self.frame())
     }
 
-    /// Draws the layers for which there are buffers, straight into them. It empties [`frame`](Self::frame).
-    pub fn draw_into(
+    /// Draws the layers for which there are slices, straight into them. It empties [`frame`](Self::frame).
+    pub fn draw_into<'a>(
         &mut self,
         scene: &PreparedScene,
         camera: &Camera,
         look: &Look,
-        mut buffers: Buffers,
-    ) -> Result<(), RenderError> {
-        let raster = self.raster();
-        buffers.check(raster.size)?;
-        self.drawn = Layers::default();
-        let linear = buffers.linear.take().map(bytemuck::cast_slice_mut);
-        for (format, buffer) in [(Format::Srgba8, buffers.color.take()), (Format::Float, linear)] {
-            let Some(bytes) = buffer else { continue };
-            if raster.supersample > 1 {
-                self.canvases.paint(format, scene, camera, look, Some(bytes))?;
-            } else {
-                let mut canvas =
-                    raster.canvas()?.attach_buffer(format, bytes, raster.size[0] as usize * format.bytes())?;
-                canvas.tuning = self.canvases.tuning;
-                scene.draw(camera, &adapted(look, format, 1), &mut canvas)?;
-            }
-        }
-        self.canvases.measure(scene, camera, look, buffers)
+        mut slices: FrameSlices<'a>,
+    ) -> Result<Frame<'a>, RenderError> {
+        slices.check(self.raster().size)?;
+        self.drawn = FrameLayers::default();
+        self.workshop.draw(scene, camera, look, &mut slices)?;
+        Ok(slices.into_frame(self.raster().size))
     }
 
-    /// Whether any of the scene shows in the last frame, which was drawn with these arguments.
+    /// What [`draw`](Self::draw) last drew.
+    pub fn frame(&self) -> Frame<'_> {
+        Frame {
+            size: self.raster().size,
+            color: self.color.values(self.drawn.color),
+            linear: self.linear.values(self.drawn.linear),
+            depth: self.depth.values(self.drawn.depth),
+            normals: self.normals.values(self.drawn.normals),
+            ids: self.ids.values(self.drawn.ids),
+        }
+    }
+
+    /// Whether any of the scene shows. The last frame, if there is one, was drawn with these arguments.
     pub(super) fn shows_anything(
         &mut self,
         scene: &PreparedScene,
         camera: &Camera,
         look: &Look,
     ) -> Result<bool, RenderError> {
-        fn varies<T: PartialEq>(rgba: &[T]) -> bool {
-            rgba.len() > 4 && rgba[4..] != rgba[..rgba.len() - 4]
-        }
         let frame = self.frame();
-        if !look.backdrop && (varies(frame.color) || varies(frame.linear)) {
+        if !look.backdrop && !frame.is_plain() {
             return Ok(true);
         } else if !look.backdrop && (frame.color.get(3) == Some(&0) || frame.linear.get(..4) == Some(&[0.0; 4])) {
             return Ok(false);
         }
         // A plain picture may be one surface from edge to edge, and a backdrop is never plain.
-        let mut ids = vec![0; self.raster().pixels()];
-        self.canvases.measure(scene, camera, look, Buffers { ids: Some(&mut ids), ..Buffers::default() })?;
-        Ok(ids.iter().any(|&id| id != 0))
-    }
-
-    /// What [`draw`](Self::draw) last drew.
-    pub fn frame(&self) -> Frame<'_> {
-        fn layer<T>(drawn: bool, values: &[T]) -> &[T] {
-            if drawn { values } else { &[] }
-        }
-        fn bytes<'a>(canvas: &'a Option<Framebuffer>) -> Option<&'a [u8]> {
-            canvas.as_ref()?.bytes(0)
-        }
-        let Canvases { raster, color, linear, .. } = &self.canvases;
-        let (color, linear) = match raster.supersample {
-            1 => (bytes(color).unwrap_or(&[]), bytes(linear).map_or(&[][..], bytemuck::cast_slice)),
-            _ => (&self.color[..], &self.linear[..]),
-        };
-        Frame {
-            size: raster.size,
-            color: layer(self.drawn.color, color),
-            linear: layer(self.drawn.linear, linear),
-            depth: layer(self.drawn.depth, &self.depth),
-            normals: layer(self.drawn.normals, &self.normals),
-            ids: layer(self.drawn.ids, &self.ids),
-        }
+        let mut depth = Layer::default();
+        let mut slices = FrameSlices { depth: Some(depth.sized(frame.size, 1)?), ..FrameSlices::default() };
+        self.workshop.measure(scene, camera, look, &mut slices)?;
+        Ok(depth.values::<u32>(true).iter().any(|&bits| bits != 0))
     }
 }
 
-impl Canvases {
-    /// Draws colour, and averages it into `shrunk` if there is supersampling.
-    fn paint(
+impl Workshop {
+    fn draw(
         &mut self,
-        format: Format,
         scene: &PreparedScene,
         camera: &Camera,
         look: &Look,
-        shrunk: Option<&mut [u8]>,
+        slices: &mut FrameSlices,
     ) -> Result<(), RenderError> {
-        let slot = if format == Format::Float { &mut self.linear } else { &mut self.color };
-        let canvas = match slot {
-            Some(canvas) => canvas,
-            None => slot.insert(self.raster.canvas()?.attach(format)?),
-        };
-        canvas.tuning = self.tuning;
-        let factor = self.raster.supersample;
-        scene.draw(&magnified(camera, factor), &adapted(look, format, factor), canvas)?;
-        if let (Some(small), Some(large)) = (shrunk, canvas.bytes(0)) {
-            shrink::shrink(format, large, small, self.raster.size[0] as usize, factor as usize);
+        let (size, factor) = (self.raster.canvas_size(), self.raster.supersample);
+        let linear = slices.linear.as_deref_mut().map(cast_slice_mut);
+        for (format, layer) in [(Format::Srgba8, slices.color.as_deref_mut()), (Format::Float, linear)] {
+            let Some(layer) = layer else { continue };
+            let mut large = (factor > 1).then(|| self.large.sized(size, format.bytes())).transpose()?;
+            let canvas =
+                canvas(size, [(format, large.as_deref_mut().unwrap_or(layer))])?.with_samples(self.raster.samples);
+            let (camera, look) = (magnified(camera, factor), adapted(look, format, factor));
+            in_place_of(&mut self.idle, canvas, |canvas| scene.draw(&camera, &look, canvas))?;
+            if let Some(large) = large {
+                shrink::shrink(format, large, layer, self.raster.size[0] as usize, factor as usize);
+            }
         }
-        Ok(())
+        self.measure(scene, camera, look, slices)
     }
 }
 
-impl Buffers<'_> {
-    fn check(&self, [width, height]: [u32; 2]) -> Result<(), PipelineError> {
-        fn check<T>(buffer: &Option<&mut [T]>, row: u32, rows: u32) -> Result<(), PipelineError> {
-            let (rows, row_bytes) = (rows as usize, row as usize * size_of::<T>());
-            match buffer.as_deref().map(size_of_val) {
-                Some(found) if found != rows * row_bytes => {
-                    Err(PipelineError::BufferLength { found, stride: row_bytes, rows, row_bytes })
-                }
-                _ => Ok(()),
-            }
-        }
-        check(&self.color, 4 * width, height)?;
-        check(&self.linear, 4 * width, height)?;
-        check(&self.depth, width, height)?;
-        check(&self.normals, 3 * width, height)?;
-        check(&self.ids, width, height)
-    }
+/// A framebuffer over rows with no padding.
+fn canvas<'a>(
+    [width, height]: [u32; 2],
+    layers: impl IntoIterator<Item = (Format, &'a mut [u8])>,
+) -> Result<Framebuffer<'a>, PipelineError> {
+    let attach = |canvas: Framebuffer<'a>, (format, bytes): (Format, _)| {
+        canvas.attach_buffer(format, bytes, width as usize * format.bytes())
+    };
+    layers.into_iter().try_fold(Framebuffer::empty(width, height)?, attach)
+}
+
+/// Draws in `canvas` with the tuning and the working memory of `idle`.
+fn in_place_of<T>(idle: &mut Framebuffer, mut canvas: Framebuffer, draw: impl FnOnce(&mut Framebuffer) -> T) -> T {
+    canvas.tuning = idle.tuning;
+    canvas.swap_working_memory(idle);
+    let result = draw(&mut canvas);
+    canvas.swap_working_memory(idle);
+    result
 }
 
 /// The look for a canvas of this format that is `factor` times as large as the picture.
@@ -306,8 +247,8 @@ fn adapted(look: &Look, format: Format, factor: u32) -> Cow<'_, Look> {
     }
     if factor > 1 {
         let look = look.to_mut();
-        look.point_size = (look.point_size * factor as f32).min(State::WIDEST);
-        look.line_width = (look.line_width * factor as f32).min(State::WIDEST);
+        look.point_size = (look.point_size * factor as f32).min(State::MAX_WIDTH);
+        look.line_width = (look.line_width * factor as f32).min(State::MAX_WIDTH);
     }
     look
 }

@@ -6,8 +6,8 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
+use crate::color::{linear_from_srgb, srgb8_table};
 use crate::pipeline::Format;
-use crate::texture::{linear_from_srgb, linear_from_srgb8};
 
 /// Fills `small`, which is `width` pixels wide, from `large`, which is `factor` times as wide and as high.
 pub fn shrink(format: Format, large: &[u8], small: &mut [u8], width: usize, factor: usize) {
@@ -46,7 +46,7 @@ fn mean_of_srgb(square: &[[u8; 4]]) -> [u8; 4] {
     if square.iter().all(|pixel| *pixel == square[0]) {
         return square[0];
     }
-    let (linear, mut light, mut alpha) = (linear_from_srgb8(), Vec3::ZERO, 0.0);
+    let (linear, mut light, mut alpha) = (srgb8_table(), Vec3::ZERO, 0.0);
     for &[red, green, blue, weight] in square {
         light += Vec3::from([red, green, blue].map(|level| linear[usize::from(level)])) * f32::from(weight);
         alpha += f32::from(weight);

@@ -5,9 +5,9 @@ use crate::simd::{F32, Lanes, Vec3x, out_of_line};
 /// The reflectance at normal incidence of an index of refraction of 1.5.
 pub const DIELECTRIC_REFLECTANCE: f32 = 0.04;
 /// Below this, a point light's highlight would be too small to sample.
-const LEAST_ALPHA: f32 = 0.002;
+const MIN_ALPHA: f32 = 0.002;
 /// Below this, the fit of the sheen's shadowing no longer holds.
-pub const LEAST_SHEEN_ROUGHNESS: f32 = 0.07;
+pub const MIN_SHEEN_ROUGHNESS: f32 = 0.07;
 
 /// The cosines between a normal and the directions to the light, to the eye and halfway.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ crate::shader!(
 
         /// The specular lobe of glTF 2.0's appendix B, without Fresnel's term.
         pub fn ggx(self, roughness: F32<L>) -> F32<L> {
-            let (alpha, Self { lit, seen, half, .. }) = ((roughness * roughness).max(LEAST_ALPHA), self);
+            let (alpha, Self { lit, seen, half, .. }) = ((roughness * roughness).max(MIN_ALPHA), self);
             let alpha2 = alpha * alpha;
             let spread = half * half * (alpha2 - 1.0) + 1.0;
             let shadowing = (lit + alpha2.lerp(1.0, lit * lit).sqrt()) * (seen + alpha2.lerp(1.0, seen * seen).sqrt());

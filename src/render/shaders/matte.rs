@@ -20,7 +20,7 @@ crate::shader!(
         type Output<L: Lanes> = Vec4x<L>;
 
         fn clip_from_local(&self, instance: usize) -> Option<Mat4> {
-            self.surface.clip_from_local.get(instance).copied()
+            self.surface.matrix(instance)
         }
 
         fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec4x<L> {

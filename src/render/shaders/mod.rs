@@ -2,8 +2,8 @@
 
 mod backdrop;
 mod brdf;
+mod extensions;
 mod glass;
-mod layers;
 mod matte;
 mod pbr;
 mod substance;
@@ -12,8 +12,8 @@ mod tone;
 mod view;
 
 pub use backdrop::Backdrop;
+pub use extensions::is_layered;
 pub use glass::Role;
-pub use layers::is_layered;
 pub use matte::Matte;
 pub use pbr::{Case, Pbr};
 pub use surface::{Paint, Surface, Uvs};

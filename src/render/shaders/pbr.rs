@@ -3,13 +3,13 @@
 use glam::Mat4;
 
 use super::brdf::{Albedo, Angles, DIELECTRIC_REFLECTANCE, fifth_power};
+use super::extensions::Extensions;
 use super::glass::Role;
-use super::layers::Layers;
 use super::substance::{Point, Substance};
 use super::surface::{Surface, Uvs};
 use crate::pipeline::{Fragment, FragmentDepth, Lookups, Shader, Vertex};
 use crate::render::lighting::{AMBIENT, DIRECT, Lights, Surround};
-use crate::render::maps::UV_SETS;
+use crate::render::prepared::maps::UV_SETS;
 use crate::render::shadows::Shadow;
 use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen, out_of_line};
 
@@ -52,7 +52,7 @@ crate::shader!(
         type Output<L: Lanes> = Vec4x<L>;
 
         fn clip_from_local(&self, instance: usize) -> Option<Mat4> {
-            self.surface.clip_from_local.get(instance).copied()
+            self.surface.matrix(instance)
         }
 
         fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec4x<L> {
@@ -92,7 +92,7 @@ crate::shader!(
             let light = if self.case == Case::Headlight {
                 self.under_headlight(&substance, to_eye)
             } else {
-                let (layers, seen) = (Layers::none(), substance.seen(to_eye));
+                let (layers, seen) = (Extensions::none(), substance.seen(to_eye));
                 let response = Response::new(&substance, &layers, seen);
                 self.surrounded(&substance, &layers, &response, to_eye, 1.0.wide()) + substance.emission
             };
@@ -163,7 +163,7 @@ crate::shader!(
         /// The light that leaves any material, and the share of what lies behind that passes through it.
         fn general<L: Lanes>(&self, substance: &Substance<L>, point: &Point<L>, depth: Option<FragmentDepth<L>>, to_eye: Vec3x<L>, fragment: &Fragment<L>) -> (Vec3x<L>, Vec3x<L>) {
             let seen = substance.seen(to_eye);
-            let layers = out_of_line!(L, Layers::new(&self.surface, point, fragment, to_eye, seen));
+            let layers = out_of_line!(L, Extensions::new(&self.surface, point, fragment, to_eye, seen));
             let response = out_of_line!(L, Response::new(substance, &layers, seen));
             let mut sum = substance.emission * layers.uncoated;
             if !self.role.is_lit() {
@@ -185,7 +185,7 @@ crate::shader!(
         }
 
         /// The light that leaves a material of that which comes from all around.
-        fn surrounded<L: Lanes>(&self, substance: &Substance<L>, layers: &Layers<L>, response: &Response<L>, to_eye: Vec3x<L>, key: F32<L>) -> Vec3x<L> {
+        fn surrounded<L: Lanes>(&self, substance: &Substance<L>, layers: &Extensions<L>, response: &Response<L>, to_eye: Vec3x<L>, key: F32<L>) -> Vec3x<L> {
             let (surround, normal) = (&self.lights.surround, substance.normal);
             let mut sum = response.scattered * surround.diffuse(normal, key);
             sum += response.reflected * surround.reflected(normal, to_eye, substance.roughness, key);
@@ -197,7 +197,7 @@ crate::shader!(
     }
 
     impl<L: Lanes> Response<L> {
-        fn new(substance: &Substance<L>, layers: &Layers<L>, seen: F32<L>) -> Self {
+        fn new(substance: &Substance<L>, layers: &Extensions<L>, seen: F32<L>) -> Self {
             let (albedo, base) = (Albedo::new(seen, substance.roughness), substance.base.xyz());
             let dielectric = albedo.reflected(layers.reflectance) * layers.specular;
             let entering = base * ((1.0 - substance.metallic) * (1.0 - dielectric.max_element()) * layers.open);
@@ -213,7 +213,7 @@ crate::shader!(
     /// The whole material's BRDF, times π and the cosine at the light.
     fn layered_brdf<L: Lanes>(
         substance: &Substance<L>,
-        layers: &Layers<L>,
+        layers: &Extensions<L>,
         to_eye: Vec3x<L>,
         to_light: Vec3x<L>,
     ) -> Vec3x<L> {

@@ -2,7 +2,7 @@
 
 use super::surface::{Paint, Surface};
 use crate::pipeline::{Fragment, Vertex};
-use crate::render::maps::Source;
+use crate::render::prepared::maps::Source;
 use crate::simd::{F32, Lanes, Vec3x, Vec4x};
 
 crate::varyings!(

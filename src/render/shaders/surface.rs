@@ -4,9 +4,9 @@ use glam::Mat4;
 
 use super::View;
 use crate::pipeline::{Fragment, Lookups, Vertex};
-use crate::render::maps::Maps;
 use crate::render::prepared::Instance;
-use crate::render::textures::Textures;
+use crate::render::prepared::maps::BoundMaps;
+use crate::render::prepared::textures::Textures;
 use crate::scene::{AlphaMode, Material, Primitive};
 use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen};
 use crate::texture::Uv;
@@ -20,7 +20,7 @@ pub struct Surface<'a> {
     pub material: &'a Material,
     /// The material's, or a cheaper one that draws the same.
     pub alpha_mode: AlphaMode,
-    pub maps: &'a Maps,
+    pub maps: &'a BoundMaps,
     pub textures: &'a Textures,
     pub clip_from_local: &'a [Mat4],
     pub(in crate::render) instances: &'a [Instance],
@@ -29,6 +29,10 @@ pub struct Surface<'a> {
 }
 
 impl Surface<'_> {
+    pub fn matrix(&self, instance: usize) -> Option<Mat4> {
+        self.clip_from_local.get(instance).copied()
+    }
+
     pub fn is_lit(&self) -> bool {
         !self.material.unlit && !self.primitive.normals.is_empty()
     }
@@ -94,7 +98,7 @@ crate::shader!(
             let count = if only_base || lookups.for_discard() { self.maps.base.iter().len() } else { usize::MAX };
             for map in self.maps.all.iter().take(count) {
                 let texture = self.textures.get(map.texture).expect("a frame makes its textures first");
-                lookups.sample_transformed(texture, map.sampler, map.uv, map.transform.as_ref());
+                lookups.sample_transformed(texture, &map.sampler, map.uv, map.transform.as_ref());
             }
         }
 

@@ -13,7 +13,7 @@ use crate::simd::{I32, Lanes, Mask, Vec4x};
 use crate::transform::Viewport;
 
 /// A surface casts a shadow where it stops at least this share of the light.
-const LEAST_OPACITY: f32 = 0.5;
+const MIN_OPACITY: f32 = 0.5;
 
 /// Framebuffers that no frame is using.
 #[derive(Debug, Default)]
@@ -34,7 +34,7 @@ impl<'a> DepthMaps<'a> {
         views: &[DMat4],
         tuning: Tuning,
     ) -> Result<Self, RenderError> {
-        let spares = &stage.scene.spares;
+        let spares = &stage.scene.assets.spares;
         let mut frame = spares.take([side, side * views.len() as u32])?;
         frame.tuning = tuning;
         let matrices: Vec<_> = views.iter().map(|&view| stage.scene.clip_from_local(origin, view)).collect();
@@ -43,9 +43,9 @@ impl<'a> DepthMaps<'a> {
             let viewport = Viewport { y: index * side, ..Viewport::new(side, side) };
             for (mut surface, draw) in stage.surfaces_through(matrices) {
                 if surface.alpha_mode == AlphaMode::Blend {
-                    surface.alpha_mode = AlphaMode::Mask(LEAST_OPACITY);
+                    surface.alpha_mode = AlphaMode::Mask(MIN_OPACITY);
                 }
-                if !surface.transmits() || surface.material.transmission <= 1.0 - LEAST_OPACITY {
+                if !surface.transmits() || surface.material.transmission <= 1.0 - MIN_OPACITY {
                     pass.draw(Caster(surface), draw.cull(Cull::None).point_size(2.0).viewport(viewport))?;
                 }
             }
@@ -68,7 +68,7 @@ impl Drop for DepthMaps<'_> {
 impl Spares {
     fn take(&self, [width, height]: [u32; 2]) -> Result<Framebuffer<'static>, RenderError> {
         let mut spares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        match spares.iter().position(|frame| (frame.width(), frame.height()) == (width, height)) {
+        match spares.iter().position(|frame| frame.size() == [width, height]) {
             Some(index) => Ok(spares.swap_remove(index)),
             None => Ok(Framebuffer::empty(width, height)?.attach(Format::Id)?),
         }
@@ -84,7 +84,7 @@ crate::shader!(
         type Output<L: Lanes> = I32<L>;
 
         fn clip_from_local(&self, instance: usize) -> Option<Mat4> {
-            self.0.clip_from_local.get(instance).copied()
+            self.0.matrix(instance)
         }
 
         fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec4x<L> {

@@ -36,7 +36,7 @@ pub struct Ground {
 impl Ground {
     /// `None` if the scene has no extent.
     pub fn new(stage: &Stage, key: Key, up: DVec3, tuning: Tuning) -> Result<Option<Self>, RenderError> {
-        let (Some((centre, radius)), Some(bounds)) = (stage.scene.sphere(), stage.scene.bounds) else {
+        let (Some((centre, radius)), Some(bounds)) = (stage.scene.sphere(), stage.scene.batches.bounds) else {
             return Ok(None);
         };
         let toward = match key {
@@ -69,7 +69,7 @@ impl Ground {
         }
 
         // The floor is behind all of the model, so it needs no depth test, and can have clip planes of its own.
-        let (distance, camera) = (stage.camera.distance_to(origin), stage.camera);
+        let (distance, camera) = (stage.camera.distance_ahead(origin), stage.camera);
         let camera = camera
             .with_clip_planes(None, None)
             .unwrap_or(camera)

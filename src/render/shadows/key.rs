@@ -22,7 +22,7 @@ const MARGIN: f64 = 1.03;
 const LIFT: f32 = 2.0;
 const FADE: f32 = 2.0;
 /// Bounds a receiver's slope where the light grazes it.
-const LEAST_COSINE: f32 = 0.08;
+const MIN_COSINE: f32 = 0.08;
 
 /// How points in the light's space, where it shines along +z, fall on the maps.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ pub struct Shadow<'a> {
 impl<'a> Shadow<'a> {
     /// `None` if the scene has no extent.
     pub fn cast(stage: &Stage<'a>, key: Key, tuning: Tuning) -> Result<Option<Self>, RenderError> {
-        let (Some((centre, radius)), Some(bounds)) = (stage.scene.sphere(), stage.scene.bounds) else {
+        let (Some((centre, radius)), Some(bounds)) = (stage.scene.sphere(), stage.scene.batches.bounds) else {
             return Ok(None);
         };
         let (origin, along) = match key {
@@ -114,7 +114,7 @@ crate::shader!(
             match self.lens {
                 Lens::Parallel { reach } => {
                     let (at, step) = (at + normal * (LIFT * TEXEL), F32::splat(TEXEL / 2.0 / reach));
-                    let slope = normal.xy() * (step / normal.z.min(-LEAST_COSINE));
+                    let slope = normal.xy() * (step / normal.z.min(-MIN_COSINE));
                     Receiver { at: at.xy(), view: 0.0.wide(), depth: 0.5 - at.z * (0.5 / reach), slope, step }
                 }
                 Lens::Pinhole { focal, near, cube } => {
@@ -126,7 +126,7 @@ crate::shader!(
                     }
                     let inverse = 1.0 / at.z.max(near);
                     let (depth, step) = (inverse * near, inverse * (near * texel));
-                    let slope = normal.xy() * (step / (normal.dot(at) * inverse).min(-LEAST_COSINE));
+                    let slope = normal.xy() * (step / (normal.dot(at) * inverse).min(-MIN_COSINE));
                     Receiver { at: at.xy() * (inverse * focal), view, depth, slope, step }
                 }
             }

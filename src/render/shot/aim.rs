@@ -4,7 +4,8 @@ use glam::{DVec2, DVec3};
 
 use super::framing::Subject;
 use super::{Optics, Pick, Settings, ShotError, Timeline, Vantage, Viewpoint};
-use crate::scene::{Bounds, Lens, Pose, Scene};
+use crate::render::PreparedScene;
+use crate::scene::{Bounds, Lens, Pose};
 use crate::transform::{Camera, Projection};
 
 /// A long lens flatters a model that is seen whole.
@@ -15,7 +16,7 @@ const FILL: f64 = 0.9;
 const FILL_ON_GROUND: f64 = 0.78;
 
 /// The camera of a shot before any orbit.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Aim {
     pub camera: Camera,
     pub target: DVec3,
@@ -25,7 +26,7 @@ pub struct Aim {
 
 impl Aim {
     pub fn new(
-        scene: &Scene,
+        prepared: &PreparedScene,
         rough_bounds: Option<Bounds>,
         timeline: &Timeline,
         settings: &Settings,
@@ -33,7 +34,7 @@ impl Aim {
     ) -> Result<Self, ShotError> {
         let view = &settings.viewpoint;
         let fill = if settings.look.ground { FILL_ON_GROUND } else { FILL };
-        let mut subject = Subject::new(scene, timeline, settings.raster.size, fill);
+        let mut subject = Subject::new(prepared, timeline, settings.raster.size, fill);
         // Other cameras do not depend on the middle, which takes a pass over the vertices.
         let needs_middle = matches!(view.vantage, Vantage::Eye(_)) || timeline.turns();
         let target = view.target.or_else(|| needs_middle.then(|| subject.middle()));
@@ -55,7 +56,7 @@ impl Aim {
                 camera.with_clip_planes(None, None)?.with_projection(view.projection(camera.projection()))?
             }
             Vantage::File(pick) => {
-                let (node, camera) = file_camera(scene, timeline, pick, view, &mut planes)?;
+                let (node, camera) = file_camera(prepared, timeline, pick, view, &mut planes)?;
                 carrier = Some((node, planes));
                 camera
             }
@@ -89,7 +90,7 @@ impl Aim {
 
 impl Viewpoint {
     /// The projection of a camera that is placed by hand, unless it is given one. It is wide enough to use indoors.
-    pub const PLACED_LENS: Projection = Projection::Perspective { fov_y_radians: 45f64.to_radians() };
+    pub(crate) const PLACED_LENS: Projection = Projection::Perspective { fov_y_radians: 45f64.to_radians() };
 
     /// The projection to start from. A fitted one gets its height later.
     fn projection(&self, otherwise: Projection) -> Projection {
@@ -134,13 +135,13 @@ impl Vantage {
 
 /// The node that carries one of the scene's cameras, and that camera in the first frame. It fills in unset planes.
 fn file_camera(
-    scene: &Scene,
+    prepared: &PreparedScene,
     timeline: &Timeline,
     pick: &Pick,
     view: &Viewpoint,
     planes: &mut [Option<f64>; 2],
 ) -> Result<(usize, Camera), ShotError> {
-    let cameras = scene.pose(timeline.moment(0)).cameras;
+    let (scene, cameras) = (prepared.scene(), prepared.outline(timeline.moment(0)).cameras);
     let posed = match pick.among("camera", &scene.camera_names()) {
         Ok(index) => (cameras.iter().find(|posed| posed.camera == index))
             .ok_or(ShotError::Setting("that camera is not placed in the scene"))?,
@@ -155,22 +156,9 @@ fn file_camera(
     };
     let projection = view.projection(own);
     if projection.is_orthographic() == own.is_orthographic() {
-        *planes = [planes[0].or(Some(near)), planes[1].or(far)];
+        *planes = [planes[0].or(Some(near).filter(|&near| near > 0.0 || own.is_orthographic())), planes[1].or(far)];
     }
     Ok((posed.node, Camera::from_opengl(posed.world_from_camera, projection)?))
-}
-
-impl Scene {
-    /// The name by which each camera can be picked: its own, or else that of the first node that places it.
-    pub(crate) fn camera_names(&self) -> Vec<&str> {
-        let mut names: Vec<_> = self.cameras.iter().map(|camera| camera.name.as_str()).collect();
-        for node in &self.nodes {
-            if let Some(name) = node.camera.and_then(|camera| names.get_mut(camera)).filter(|name| name.is_empty()) {
-                *name = &node.name;
-            }
-        }
-        names
-    }
 }
 
 /// The directions to the right of a model and to its front.

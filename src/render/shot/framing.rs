@@ -7,15 +7,16 @@ use glam::{DMat3, DVec2, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::Timeline;
-use crate::scene::{Placement, Scene};
-use crate::transform::{Camera, Projection, Viewport};
+use crate::render::PreparedScene;
+use crate::scene::Placement;
+use crate::transform::{Camera, Projection, Viewport, unit_scaled};
 
 /// The vertices in one parallel task.
 const CHUNK: usize = 1 << 14;
 
 /// All that a camera must keep in view: every pose of a shot, and every turn if it orbits.
 pub struct Subject<'a> {
-    scene: &'a Scene,
+    prepared: &'a PreparedScene,
     timeline: &'a Timeline,
     size: [u32; 2],
     fill: f64,
@@ -25,8 +26,8 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     /// `fill` is the share of the picture's width or height to take.
-    pub fn new(scene: &'a Scene, timeline: &'a Timeline, size: [u32; 2], fill: f64) -> Self {
-        Self { scene, timeline, size, fill, spin: None }
+    pub fn new(prepared: &'a PreparedScene, timeline: &'a Timeline, size: [u32; 2], fill: f64) -> Self {
+        Self { prepared, timeline, size, fill, spin: None }
     }
 
     /// From now on the subject is all that the scene sweeps as it turns about an axis.
@@ -108,14 +109,15 @@ impl<'a> Subject<'a> {
                 Some(spin) => swept_reach(points, placement, &directions, spin),
                 None => still_reach(points, placement, &directions),
             };
-            let primitives = placement.geometry(self.scene).primitives.iter();
+            let primitives = placement.geometry(self.prepared.scene()).primitives.iter();
             let of_primitive = |positions: &[Vec3]| match positions.len() {
                 ..=CHUNK => of_points(positions),
                 _ => positions.par_chunks(CHUNK).map(of_points).reduce(|| none, greater),
             };
             primitives.map(|primitive| of_primitive(&primitive.positions)).fold(none, greater)
         };
-        let of_pose = |moment| self.scene.pose(moment).placements.par_iter().map(of_placement).reduce(|| none, greater);
+        let of_pose =
+            |moment| self.prepared.outline(moment).placements.par_iter().map(of_placement).reduce(|| none, greater);
         let reach = self.timeline.moments().map(of_pose).fold(none, greater);
         // Adding zero makes -0 and 0 alike, since which of them wins depends on how the work was split.
         if reach.iter().all(|reach| reach.is_finite()) { reach.map(|reach| reach + 0.0) } else { [0.0; N] }
@@ -139,16 +141,10 @@ fn greatest_sums(terms: impl Iterator<Item = Vec3>, weights: &[Vec3]) -> [f32; L
     greatest
 }
 
-/// A placement's linear part scaled to about 1, which keeps `f32` in range, and that scale.
-fn unit_linear(placement: &Placement) -> (DMat3, f64) {
-    let linear = DMat3::from_mat4(placement.world_from_local);
-    let scale = linear.abs().to_cols_array().into_iter().fold(f64::MIN_POSITIVE, f64::max);
-    (linear / scale, scale)
-}
-
 /// The directions are taken into the mesh's space, so no point needs transforming.
 fn still_reach<const N: usize>(points: &[Vec3], placement: &Placement, directions: &[DVec3; N]) -> [f64; N] {
-    let ((linear, scale), origin) = (unit_linear(placement), placement.world_from_local.w_axis.truncate());
+    let ((linear, scale), origin) =
+        (unit_scaled(DMat3::from_mat4(placement.world_from_local)), placement.world_from_local.w_axis.truncate());
     let local = directions.map(|direction| (linear.transpose() * direction).as_vec3());
     let greatest = greatest_sums(points.iter().copied(), &local);
     std::array::from_fn(|i| f64::from(greatest[i]) * scale + origin.dot(directions[i]))
@@ -161,7 +157,7 @@ fn swept_reach<const N: usize>(
     directions: &[DVec3; N],
     (pivot, axis): (DVec3, DVec3),
 ) -> [f64; N] {
-    let scale = unit_linear(placement).1;
+    let scale = unit_scaled(DMat3::from_mat4(placement.world_from_local)).1;
     let circle = |point: &Vec3| {
         let offset = (placement.world_from_local.transform_point3(point.as_dvec3()) - pivot) * (1.0 / scale);
         DVec3::new(offset.dot(axis), offset.cross(axis).length(), 0.0).as_vec3()

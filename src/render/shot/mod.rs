@@ -2,20 +2,20 @@
 
 mod aim;
 mod framing;
+mod options;
 mod settings;
 mod timeline;
 
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use aim::Aim;
+use glam::DVec3;
+pub use options::CameraOptions;
 pub use settings::{Motion, NamedView, Optics, Pick, Settings, Vantage, Viewpoint};
 use timeline::Timeline;
 
-use super::{Frame, Layers, Look, PreparedScene, RenderError, Renderer};
-use crate::pipeline::PipelineError;
-use crate::scene::{Bounds, Scene};
+use super::{Frame, FrameLayers, FrameSlices, Look, PreparedScene, Raster, RenderError, Renderer};
+use crate::scene::{Bounds, Moment, Scene};
 use crate::transform::{Camera, TransformError};
 
 /// Why [`Settings`] cannot be used, at all or on one scene.
@@ -38,9 +38,6 @@ pub enum ShotError {
     /// The settings make no camera.
     #[error(transparent)]
     Camera(#[from] TransformError),
-    /// The picture's size is not usable.
-    #[error(transparent)]
-    Size(#[from] PipelineError),
     /// The scene could not be prepared or drawn.
     #[error(transparent)]
     Render(#[from] RenderError),
@@ -50,26 +47,26 @@ pub enum ShotError {
 ///
 /// ```
 /// use rastrum::glam::Vec3;
-/// use rastrum::render::{Layers, Renderer, Settings, Shot};
+/// use rastrum::render::{FrameLayers, Renderer, Settings, Shot};
 /// use rastrum::scene::{Primitive, Scene};
 ///
 /// let scene = Scene::from_mesh(Primitive::from_triangles(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![[0, 1, 2]]));
 /// let settings = Settings::default();
 /// let (mut shot, mut renderer) = (Shot::new(scene, &settings)?, Renderer::new(settings.raster)?);
-/// let frame = shot.draw(0, &mut renderer, Layers::COLOR)?;
+/// let frame = shot.draw(0, &mut renderer, FrameLayers::COLOR)?;
 /// assert_eq!(frame.color.len(), 1024 * 768 * 4);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Shot {
-    prepared: PreparedScene,
+    prepared: Arc<PreparedScene>,
     /// A loose box around the scene at rest.
     rough_bounds: Option<Bounds>,
     look: Look,
     timeline: Timeline,
     aim: Aim,
     /// The animation and time of the prepared scene's pose.
-    moment: Option<(usize, f64)>,
+    moment: Option<Moment>,
 }
 
 impl Shot {
@@ -77,25 +74,30 @@ impl Shot {
     pub fn new(scene: impl Into<Arc<Scene>>, settings: &Settings) -> Result<Self, ShotError> {
         settings.check()?;
         let scene: Arc<Scene> = scene.into();
-        let frames = Timeline::new(&scene, &settings.motion)?.frames;
-        Self::from_prepared(PreparedScene::new(scene, frames as usize)?, settings)
+        let frames = settings.motion.frame_count(&scene)?;
+        let shot = Self::from_prepared(PreparedScene::new(scene, frames as usize)?, settings)?;
+        shot.prepare(settings.raster)?;
+        Ok(shot)
     }
 
-    /// Chooses the camera for a scene that is already prepared, and at rest.
-    pub fn from_prepared(prepared: PreparedScene, settings: &Settings) -> Result<Self, ShotError> {
-        let rough_bounds = prepared.bounds;
-        let (timeline, aim, look) = plan(prepared.scene(), rough_bounds, settings)?;
-        prepared.prepare_for(&look)?;
+    /// Chooses the camera for a scene that is already prepared. Many shots can share one.
+    pub fn from_prepared(prepared: impl Into<Arc<PreparedScene>>, settings: &Settings) -> Result<Self, ShotError> {
+        let mut prepared: Arc<PreparedScene> = prepared.into();
+        if !prepared.is_at_rest {
+            prepared = Arc::new(prepared.at(None)?.0);
+        }
+        let rough_bounds = prepared.batches.bounds;
+        let (timeline, aim, look) = plan(&prepared, rough_bounds, settings)?;
         let mut shot = Self { prepared, rough_bounds, look, timeline, aim, moment: None };
         shot.seek(0)?;
         Ok(shot)
     }
 
     /// Takes new settings, and keeps what was prepared.
-    pub fn set(&mut self, settings: &Settings) -> Result<(), ShotError> {
-        (self.timeline, self.aim, self.look) = plan(self.prepared.scene(), self.rough_bounds, settings)?;
+    pub fn set_settings(&mut self, settings: &Settings) -> Result<(), ShotError> {
+        (self.timeline, self.aim, self.look) = plan(&self.prepared, self.rough_bounds, settings)?;
         if self.aim.is_carried() {
-            self.aim.follow(&self.prepared.scene().pose(self.moment))?;
+            self.aim.follow(&self.prepared.outline(self.moment))?;
         }
         Ok(())
     }
@@ -121,7 +123,7 @@ impl Shot {
     }
 
     /// The animation and the time of that pose, or `None` at rest.
-    pub fn moment(&self) -> Option<(usize, f64)> {
+    pub fn moment(&self) -> Option<Moment> {
         self.moment
     }
 
@@ -129,32 +131,57 @@ impl Shot {
     pub fn seek(&mut self, frame: u32) -> Result<Camera, ShotError> {
         let moment = self.timeline.moment(frame);
         if moment != self.moment {
-            let pose = self.prepared.scene().pose(moment);
-            self.prepared.set_pose(&pose)?;
+            let (prepared, pose) = self.prepared.at(moment)?;
             self.aim.follow(&pose)?;
-            self.moment = moment;
+            (self.prepared, self.moment) = (Arc::new(prepared), moment);
         }
         Ok(self.aim.camera.orbited(self.aim.target, self.look.up, self.timeline.turn(frame)))
     }
 
     /// Draws a frame, counted from 0.
-    pub fn draw<'a>(&mut self, frame: u32, renderer: &'a mut Renderer, layers: Layers) -> Result<Frame<'a>, ShotError> {
+    pub fn draw<'a>(
+        &mut self,
+        frame: u32,
+        renderer: &'a mut Renderer,
+        layers: FrameLayers,
+    ) -> Result<Frame<'a>, ShotError> {
         let camera = self.seek(frame)?;
         Ok(renderer.draw(&self.prepared, &camera, &self.look, layers)?)
     }
 
-    /// Whether any of the scene shows in a frame that `renderer` has just drawn. It is quick when something does.
+    /// Draws a frame into the caller's memory, as [`Renderer::draw_into`] does.
+    pub fn draw_into<'a>(
+        &mut self,
+        frame: u32,
+        renderer: &mut Renderer,
+        slices: FrameSlices<'a>,
+    ) -> Result<Frame<'a>, ShotError> {
+        let camera = self.seek(frame)?;
+        Ok(renderer.draw_into(&self.prepared, &camera, &self.look, slices)?)
+    }
+
+    /// Makes what frames of this size need. Drawing does so too, but threads that share a scene might each repeat it.
+    pub fn prepare(&self, raster: Raster) -> Result<(), ShotError> {
+        Ok(self.prepared.prepare_for(&self.look, raster.canvas_size())?)
+    }
+
+    /// Whether any of the scene shows in a frame. It is quick when that is the renderer's own last [`frame`](Renderer::frame).
     pub fn shows_anything(&mut self, frame: u32, renderer: &mut Renderer) -> Result<bool, ShotError> {
         let camera = self.seek(frame)?;
         Ok(renderer.shows_anything(&self.prepared, &camera, &self.look)?)
     }
 }
 
-fn plan(scene: &Scene, rough_bounds: Option<Bounds>, settings: &Settings) -> Result<(Timeline, Aim, Look), ShotError> {
+fn plan(
+    prepared: &PreparedScene,
+    rough_bounds: Option<Bounds>,
+    settings: &Settings,
+) -> Result<(Timeline, Aim, Look), ShotError> {
     settings.check()?;
+    let scene = prepared.scene();
     let timeline = Timeline::new(scene, &settings.motion)?;
     let up = settings.viewpoint.up.unwrap_or(scene.up);
     let up = (up / up.abs().max_element()).normalize_or(DVec3::Y);
-    let aim = Aim::new(scene, rough_bounds, &timeline, settings, up)?;
+    let aim = Aim::new(prepared, rough_bounds, &timeline, settings, up)?;
     Ok((timeline, aim, Look { up, ..settings.look.clone() }))
 }

@@ -7,6 +7,8 @@ use std::str::FromStr;
 use glam::DVec3;
 
 use super::ShotError;
+use crate::formats::write::FRAME_RATES;
+use crate::pipeline::State;
 use crate::render::{Look, Raster};
 use crate::transform::{Camera, Projection};
 
@@ -42,6 +44,7 @@ pub struct Viewpoint {
 
 /// Where a camera stands.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Vantage {
     /// In a direction from the scene, as near as shows all of it. An angle that is left out suits the scene's shape.
     Around {
@@ -103,6 +106,7 @@ impl From<NamedView> for Vantage {
 
 /// How a camera projects.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Optics {
     /// Just so.
     Exact(Projection),
@@ -170,7 +174,7 @@ pub struct Motion {
 
 impl Motion {
     /// The most frames in a shot.
-    pub const MOST_FRAMES: u32 = 1_000_000;
+    pub const MAX_FRAMES: u32 = 1_000_000;
 }
 
 impl Default for Motion {
@@ -184,12 +188,21 @@ impl Settings {
     pub fn check(&self) -> Result<(), ShotError> {
         let Motion { frames, orbit_radians, start_seconds, fps, .. } = self.motion;
         let rule = |holds: bool, message| if holds { Ok(()) } else { Err(ShotError::Setting(message)) };
-        rule((1..=Motion::MOST_FRAMES).contains(&frames.unwrap_or(1)), "there must be from 1 to 1000000 frames")?;
+        rule((1..=Motion::MAX_FRAMES).contains(&frames.unwrap_or(1)), "there must be from 1 to 1000000 frames")?;
         rule(
             orbit_radians.is_finite() && start_seconds.is_none_or(f64::is_finite),
             "the orbit and time must be finite",
         )?;
-        rule((0.1..=1000.0).contains(&fps), "there must be from 0.1 to 1000 frames a second")?;
+        rule(FRAME_RATES.contains(&fps), "there must be from 0.1 to 1000 frames a second")?;
+        let Look { exposure, point_size, line_width, ambient, .. } = self.look;
+        rule(exposure > 0.0 && exposure <= 1e12, "the exposure must be a factor above zero: 0.5 halves the light")?;
+        rule(ambient >= 0.0 && ambient.is_finite(), "the ambient light must be zero or more")?;
+        rule(point_size > 0.0 && point_size <= State::MAX_WIDTH, "the point size must be above 0 and at most 1024")?;
+        rule(line_width > 0.0 && line_width <= State::MAX_WIDTH, "the line width must be above 0 and at most 1024")?;
+        if let Vantage::Around { azimuth_radians, elevation_radians } = self.viewpoint.vantage {
+            let angles = [azimuth_radians, elevation_radians];
+            rule(angles.into_iter().flatten().all(f64::is_finite), "the azimuth and elevation must be finite")?;
+        }
         self.raster.check()?;
         self.viewpoint.check()
     }

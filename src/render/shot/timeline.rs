@@ -1,7 +1,7 @@
 //! The moment and the turn of each frame.
 
 use super::{Motion, ShotError};
-use crate::scene::Scene;
+use crate::scene::{Moment, Scene};
 
 /// Key times are `f32`, so a frame this near an animation's end, as a share of its length, is at its end.
 const ROUNDING: f64 = 1e-6;
@@ -16,6 +16,13 @@ pub struct Timeline {
     fps: f64,
 }
 
+impl Motion {
+    /// The number of frames that this makes of a scene.
+    pub fn frame_count(&self, scene: &Scene) -> Result<u32, ShotError> {
+        Ok(Timeline::new(scene, self)?.frames)
+    }
+}
+
 impl Timeline {
     pub fn new(scene: &Scene, motion: &Motion) -> Result<Self, ShotError> {
         let names: Vec<_> = scene.animations.iter().map(|animation| animation.name.as_str()).collect();
@@ -27,22 +34,22 @@ impl Timeline {
         let start_seconds = motion.start_seconds.unwrap_or(0.0);
         let left = animation.map_or(0.0, |(_, length)| length * (1.0 - ROUNDING) - start_seconds);
         let frames = motion.frames.unwrap_or(((left * motion.fps).ceil() as u32).max(1));
-        if frames > Motion::MOST_FRAMES {
+        if frames > Motion::MAX_FRAMES {
             return Err(ShotError::Setting("the animation has over 1000000 frames; say how many to draw"));
         }
         Ok(Self { frames, orbit_radians: motion.orbit_radians, animation, start_seconds, fps: motion.fps })
     }
 
     /// The animation and its time. Frames that run past the end start again; a start past it holds the last pose.
-    pub fn moment(&self, frame: u32) -> Option<(usize, f64)> {
-        let (index, length) = self.animation?;
+    pub fn moment(&self, frame: u32) -> Option<Moment> {
+        let (animation, length) = self.animation?;
         let seconds = self.start_seconds + f64::from(frame) / self.fps;
         let loops = self.start_seconds < length && length > 0.0 && seconds > length * (1.0 + ROUNDING);
-        Some((index, if loops { seconds % length } else { seconds }))
+        Some(Moment { animation, seconds: if loops { seconds % length } else { seconds } })
     }
 
     /// The moment of each frame that has a pose of its own.
-    pub fn moments(&self) -> impl Iterator<Item = Option<(usize, f64)>> {
+    pub fn moments(&self) -> impl Iterator<Item = Option<Moment>> {
         (0..if self.animation.is_some() { self.frames } else { 1 }).map(|frame| self.moment(frame))
     }
 

@@ -1,61 +1,20 @@
-//! Welding, and normals for meshes that have none.
+//! Normals for meshes that have none.
 
-mod distinct;
 mod fan;
 mod smooth;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::Vec3;
 use rayon::prelude::*;
-
-use super::{MorphTarget, Primitive, PrimitiveKind};
-
-pub(crate) use distinct::{Distinct, distinct};
 pub(crate) use smooth::SmoothingGroup;
 use smooth::Surface;
 
-/// Below this many items, a loop costs less than sharing it out.
-pub(crate) const LEAST_PER_TASK: usize = 1 << 14;
+use super::weld::{Distinct, distinct, gather, weld_key};
+use super::{BATCH, Primitive, PrimitiveKind};
+use crate::simd::written_zeros;
 
 impl Primitive {
     /// The crease angle that the model readers use: 40°, which keeps 45° chamfers sharp and ten-sided cylinders round.
     pub const CREASE_RADIANS: f64 = 40.0_f64.to_radians();
-
-    /// Merges the vertices that are equal in every attribute, and indexes the primitive. Elements keep their order.
-    ///
-    /// # Panics
-    ///
-    /// If an index is out of range, or an attribute is neither empty nor as long as `positions`.
-    pub fn weld(&mut self) {
-        let mut ids = distinct(self.positions.len(), |vertex| weld_key(self.positions[vertex].to_array())).ids;
-        refine(&mut ids, &self.normals, Vec3::to_array);
-        refine(&mut ids, &self.tangents, Vec4::to_array);
-        refine(&mut ids, &self.colors, Vec4::to_array);
-        self.uv_sets.iter().for_each(|uvs| refine(&mut ids, uvs, Vec2::to_array));
-        for influences in &self.influence_sets {
-            refine(&mut ids, influences, |influence| influence.joints.map(f32::from));
-            refine(&mut ids, influences, |influence| influence.weights);
-        }
-        for MorphTarget { positions, normals, tangents, uv_sets, colors } in &self.morph_targets {
-            [positions, normals, tangents].into_iter().for_each(|offsets| refine(&mut ids, offsets, Vec3::to_array));
-            uv_sets.iter().for_each(|offsets| refine(&mut ids, offsets, Vec2::to_array));
-            refine(&mut ids, colors, Vec4::to_array);
-        }
-        let mut firsts = Vec::new();
-        for (vertex, &id) in ids.iter().enumerate() {
-            if id as usize == firsts.len() {
-                firsts.push(vertex as u32);
-            }
-        }
-        // Posing works out flat normals on the assumption that no vertex is shared.
-        self.flat = false;
-        if firsts.len() < ids.len() {
-            self.select_vertices(&firsts);
-        }
-        match &mut self.indices {
-            Some(indices) => renumber(indices, &ids),
-            None => self.indices = Some(ids),
-        }
-    }
 
     /// Gives triangles unit normals, and indexes them. Points and lines are left alone.
     ///
@@ -127,7 +86,7 @@ impl Primitive {
     /// For each vertex of indexed triangles, the first one across a seam from it, or itself. Empty if there is no seam.
     pub(crate) fn seam_partners(&self) -> Vec<u32> {
         // Only vertices on a border need be compared. Around any other, each neighbour comes twice and cancels out.
-        let mut unpaired = vec![0; self.positions.len()];
+        let mut unpaired: Vec<u32> = written_zeros(self.positions.len());
         for &[a, b, c] in self.indices.as_deref().unwrap_or_default().as_chunks().0 {
             // Scrambled, or else the four neighbours of a point where two borders touch might cancel too.
             let [x, y, z] = [a, b, c].map(|vertex| vertex.wrapping_mul(0x9e37_79b9));
@@ -158,14 +117,14 @@ impl Primitive {
             *normal = normal.as_dvec3().normalize_or_zero().as_vec3();
             usize::from(*normal != Vec3::ZERO)
         };
-        self.normals.par_iter_mut().with_min_len(LEAST_PER_TASK).map(normalize).sum()
+        self.normals.par_iter_mut().with_min_len(BATCH).map(normalize).sum()
     }
 
     /// Turns over the indexed triangles that face away from all of their normals, which would be lit from behind.
     #[cfg(feature = "formats")]
     pub(crate) fn wind_to_match_normals(&mut self) {
         let triangles = self.indices.as_deref_mut().unwrap_or_default().as_chunks_mut().0;
-        triangles.par_iter_mut().with_min_len(LEAST_PER_TASK).for_each(|triangle| {
+        triangles.par_iter_mut().with_min_len(BATCH).for_each(|triangle| {
             let opposes = |cross: glam::DVec3, vertex: u32| self.normals[vertex as usize].as_dvec3().dot(cross) < 0.0;
             if smooth::Face::new(&self.positions, *triangle)
                 .is_some_and(|face| triangle.iter().all(|&v| opposes(face.cross, v)))
@@ -173,32 +132,5 @@ impl Primitive {
                 triangle.swap(1, 2);
             }
         });
-    }
-}
-
-/// The bits of some coordinates, with the two zeros made one.
-#[inline(always)]
-pub(crate) fn weld_key<const N: usize>(coordinates: [f32; N]) -> [u32; N] {
-    std::array::from_fn(|axis| (coordinates[axis] + 0.0).to_bits())
-}
-
-/// The values at `indices`. An absent attribute stays absent.
-pub(crate) fn gather<T: Copy + Send + Sync>(values: &[T], indices: &[u32]) -> Vec<T> {
-    if values.is_empty() {
-        return Vec::new();
-    }
-    indices.par_iter().with_min_len(LEAST_PER_TASK).map(|&index| values[index as usize]).collect()
-}
-
-/// Replaces each index by its entry in `numbers`.
-pub(crate) fn renumber(indices: &mut [u32], numbers: &[u32]) {
-    indices.par_iter_mut().with_min_len(LEAST_PER_TASK).for_each(|index| *index = numbers[*index as usize]);
-}
-
-/// Renumbers `ids` so that vertices share a number only if they also agree in `values`.
-fn refine<T: Sync, const N: usize>(ids: &mut Vec<u32>, values: &[T], to_array: fn(&T) -> [f32; N]) {
-    if !values.is_empty() {
-        let value_ids = distinct(ids.len(), |vertex| weld_key(to_array(&values[vertex]))).ids;
-        *ids = distinct(ids.len(), |vertex| [ids[vertex], value_ids[vertex]]).ids;
     }
 }

@@ -7,8 +7,9 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::fan::Fan;
+use crate::simd::written_zeros;
 
-const LEAST_POINTS_PER_TASK: usize = 4096;
+const MIN_POINTS_PER_TASK: usize = 4096;
 
 /// Which of its neighbours a triangle is smoothed with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +77,7 @@ impl Surface<'_> {
     /// The normals begin with one for each point. The second list gives the point of each normal after those.
     pub fn smooth(&self, corners: &mut [u32]) -> (Vec<Vec3>, Vec<u32>) {
         let mut normals: Vec<Vec3> = bytemuck::zeroed_vec(self.points.len());
-        let per_task = self.points.len().div_ceil(rayon::current_num_threads()).max(LEAST_POINTS_PER_TASK);
+        let per_task = self.points.len().div_ceil(rayon::current_num_threads()).max(MIN_POINTS_PER_TASK);
         let splits: Vec<_> = (normals.par_chunks_mut(per_task).enumerate())
             .map(|(task, normals)| {
                 let range = Range { surface: self, triangles: corners.as_chunks().0, first: (task * per_task) as u32 };
@@ -130,6 +131,8 @@ impl Range<'_> {
     /// Gives each point the mean of its faces, and returns which points that will not do for.
     fn average(&self, normals: &mut [Vec3]) -> Vec<bool> {
         let Surface { points, groups, crease_radians } = *self.surface;
+        // Fresh pages are written before they are read, for the reason that `written_zeros` gives.
+        normals.fill(Vec3::ZERO);
         let mut last_groups = vec![SmoothingGroup::FLAT; if groups.is_empty() { 0 } else { normals.len() }];
         self.each_triangle(normals.len(), |index, locals| {
             let Some(face) = Face::new(points, self.triangles[index]) else { return };
@@ -196,7 +199,7 @@ impl Range<'_> {
 
     /// A counting sort of the corners at the `wanted` points: where each point's run ends, and the runs.
     fn corners_by_point(&self, wanted: &[bool]) -> (Vec<u32>, Vec<u32>) {
-        let mut cursors = vec![0; wanted.len()];
+        let mut cursors = written_zeros(wanted.len());
         let mut found = Vec::new();
         self.each_triangle(wanted.len(), |index, locals| {
             for (corner, local) in locals.into_iter().enumerate() {

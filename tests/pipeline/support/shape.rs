@@ -16,6 +16,7 @@ pub fn sample_offsets(samples: Samples) -> &'static [[f64; 2]] {
     match samples {
         Samples::One => &[[0.5, 0.5]],
         Samples::Four => &[[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]],
+        other => panic!("the oracle has no positions for {other:?}"),
     }
 }
 

@@ -4,7 +4,7 @@ use super::super::cells::{CELLS, Places, STRIDE};
 use super::super::visibility::{Cells, Sink};
 use super::{EIGHTH_SHIFT, Settings, depth_offset, square};
 use crate::pipeline::DepthBias;
-use crate::pipeline::geometry::SUBPIXEL_BITS;
+use crate::pipeline::screen::SUBPIXEL_BITS;
 use crate::simd::{Block, F32, I32, Mask, Vec2x, Widen};
 
 /// Squares of a tile that the triangle may touch: for each, its edges' values at the corner, and its number.

@@ -9,11 +9,12 @@
 mod large;
 mod small;
 
-use super::cells::{Origin, Places};
-use super::id;
+use super::cells::Places;
 use super::visibility::{LoneSamples, Sink};
-use crate::pipeline::DepthBias;
-use crate::pipeline::geometry::{BLOCKS, Lattice, Queue, Rect, SUBPIXEL_BITS, doubled_area};
+use crate::pipeline::geometry::{BLOCKS, Queue, doubled_area};
+use crate::pipeline::origin::Origin;
+use crate::pipeline::screen::{Lattice, Rect, SUBPIXEL_BITS};
+use crate::pipeline::{DepthBias, id};
 use crate::simd::{Block, F32, I32, Row, bits_of, out_of_line};
 
 /// From eighths of a pixel to sub-pixels.

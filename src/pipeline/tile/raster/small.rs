@@ -7,12 +7,13 @@ use super::super::cells::{CELLS, Places, STRIDE};
 use super::super::visibility::{Cells, LoneSamples, Sink};
 use super::{EIGHTH_SHIFT, Settings, depth_offset};
 use crate::pipeline::DepthBias;
-use crate::pipeline::geometry::{BLOCKS, Lattice, SUBPIXEL_BITS, Triangles};
+use crate::pipeline::geometry::{BLOCKS, Triangles};
+use crate::pipeline::screen::{Lattice, SUBPIXEL_BITS};
 use crate::simd::{Block, F32, I32, Mask, Row, Widen, parts};
 
 /// A small triangle's box is less than this many cells long, so its edges' slopes fit in 16 bits.
 const SIDE_IN_CELLS: usize = 10;
-const MOST_JOBS: usize = 16 * BLOCKS * (SIDE_IN_CELLS + 1) * (SIDE_IN_CELLS + 1);
+const MAX_JOBS: usize = 16 * BLOCKS * (SIDE_IN_CELLS + 1) * (SIDE_IN_CELLS + 1);
 
 /// The length in sub-pixels that a small triangle stays under.
 #[inline(always)]
@@ -30,8 +31,8 @@ pub struct Batch {
     /// Corner 0's depth, and what a unit of edges 1 and 2 adds to it.
     depth: [Column; 3],
     /// A triangle's index in the high half, and a cell in the low half.
-    jobs: Box<[i32; MOST_JOBS + 16]>,
-    spare_jobs: Box<[i32; MOST_JOBS + 16]>,
+    jobs: Box<[i32; MAX_JOBS + 16]>,
+    spare_jobs: Box<[i32; MAX_JOBS + 16]>,
     len: usize,
     pub lone: LoneSamples,
 }

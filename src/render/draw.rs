@@ -2,7 +2,7 @@
 
 use super::edges::Pen;
 use super::lighting::{Lights, Surround};
-use super::opacity::SOLID;
+use super::prepared::opacity::SOLID;
 use super::shaders::{Backdrop, Case, Matte, Pbr, Role, Surface, is_layered};
 use super::shadows::{Ground, Shadow};
 use super::stage::Stage;
@@ -15,8 +15,8 @@ impl PreparedScene {
     /// Clears a framebuffer with one colour attachment, and draws the scene in it. Clip planes that the camera
     /// leaves unset are fitted to the scene.
     pub fn draw(&self, camera: &Camera, look: &Look, frame: &mut Framebuffer) -> Result<(), RenderError> {
-        self.prepare_for(look)?;
-        let stage = Stage::new(self, camera, [frame.width(), frame.height()], look);
+        self.prepare_for(look, frame.size())?;
+        let stage = Stage::new(self, camera, frame.size(), look);
         let (lights, up) = (Lights::new(&stage, look), look.unit_up());
         let is_lit = matches!(look.shading, Shading::Pbr | Shading::Lambert);
         let shadow = if look.shadows && is_lit { Shadow::cast(&stage, lights.key, frame.tuning)? } else { None };
@@ -44,7 +44,7 @@ impl PreparedScene {
         stage.surfaces().try_for_each(|(surface, draw)| painter.solid(surface, draw, &mut pass))?;
         if let Some(pen) = pen {
             for (surface, _) in stage.surfaces() {
-                pen.draw(surface, self.edge_list(surface.source), &mut pass)?;
+                pen.draw(surface, self.assets.edge_list(surface.source), &mut pass)?;
             }
         }
         stage.surfaces().try_for_each(|(surface, draw)| painter.layered(surface, draw, &mut pass))?;

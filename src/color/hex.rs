@@ -2,7 +2,20 @@
 
 use glam::Vec4;
 
-use crate::texture::{linear_from_srgb8, srgb_from_linear};
+use crate::color::{srgb_from_linear, srgb8_table};
+
+/// The opaque linear colour that is written `#rrggbb` in CSS. Add `.with_w(alpha)` to see through it.
+///
+/// ```
+/// use rastrum::prelude::*;
+///
+/// assert_eq!(srgb(0xff00ff), Vec4::new(1.0, 0.0, 1.0, 1.0));
+/// assert!((srgb(0xbcbcbc).x - 0.5).abs() < 0.01);
+/// ```
+pub fn srgb(hex: u32) -> Vec4 {
+    let [_, red, green, blue] = hex.to_be_bytes().map(|level| srgb8_table()[usize::from(level)]);
+    Vec4::new(red, green, blue, 1.0)
+}
 
 /// A linear colour with straight alpha, from `#rgb`, `#rrggbb`, `#rrggbbaa`, `transparent`, `black` or `white`.
 /// The `#` may be left out, since a shell takes it for a comment.
@@ -20,7 +33,7 @@ pub fn linear_from_hex(text: &str) -> Option<Vec4> {
         6 | 8 => digits.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect(),
         _ => return None,
     };
-    let [red, green, blue] = [0, 1, 2].map(|channel| linear_from_srgb8()[levels[channel] as usize]);
+    let [red, green, blue] = [0, 1, 2].map(|channel| srgb8_table()[levels[channel] as usize]);
     Some(Vec4::new(red, green, blue, levels.get(3).map_or(1.0, |&alpha| alpha as f32 / 255.0)))
 }
 

@@ -20,7 +20,7 @@ pub const UV_SETS: usize = 3;
 pub struct BoundMap {
     pub texture: usize,
     pub sampler: Sampler,
-    /// An index into [`Maps::uv_sets`].
+    /// An index into [`BoundMaps::uv_sets`].
     pub uv: usize,
     pub transform: Option<Affine2>,
 }
@@ -34,15 +34,15 @@ pub enum Source {
     BaseAlpha,
     NormalAlpha,
     EmissiveAlpha,
-    /// In [`Maps::packed`]: occlusion in red, roughness in green and metalness in blue.
+    /// In [`BoundMaps::packed`]: occlusion in red, roughness in green and metalness in blue.
     Packed,
-    /// In the red of [`Maps::occlusion`].
+    /// In the red of [`BoundMaps::occlusion`].
     Own,
 }
 
 /// One material's maps.
 #[derive(Clone, Debug, Default)]
-pub struct Maps {
+pub struct BoundMaps {
     /// The primitive's UV sets that the maps use.
     pub uv_sets: Vec<usize>,
     /// The maps in the order of their lookups, the base map first. The other fields index it.
@@ -59,7 +59,11 @@ pub struct Maps {
     pub alpha: MapAlpha,
 }
 
-impl Maps {
+impl BoundMaps {
+    pub fn only_base(&self) -> &[BoundMap] {
+        &self.all[..usize::from(self.base.is_some())]
+    }
+
     #[inline(always)]
     pub fn has_coat_normal(&self) -> bool {
         matches!(self.layers, [.., Some(_)])
@@ -67,7 +71,7 @@ impl Maps {
 }
 
 /// Plans every material's maps, so that each distinct texture is made once.
-pub fn plan(scene: &Scene) -> (Vec<Maps>, Textures) {
+pub fn plan(scene: &Scene) -> (Vec<BoundMaps>, Textures) {
     let mut planner = Planner { scene, recipes: Vec::new(), known: HashMap::new(), alphas: HashMap::new() };
     let maps = scene.materials.iter().map(|material| planner.plan(&without_idle_maps(material))).collect();
     (maps, Textures::new(planner.recipes))
@@ -112,7 +116,7 @@ impl Planner<'_> {
             && self.scene.images[a.image].dimensions() == self.scene.images[b.image].dimensions()
     }
 
-    fn plan(&mut self, material: &Material) -> Maps {
+    fn plan(&mut self, material: &Material) -> BoundMaps {
         let whole = |map: Map, encoding| {
             (map, [0, 1, 2, 3].map(|c| (map.image, c, if c < 3 { encoding } else { Encoding::Linear })))
         };
@@ -121,7 +125,7 @@ impl Planner<'_> {
             (Source::NormalAlpha, material.normal_map.map(|map| whole(map, Encoding::Linear))),
             (Source::EmissiveAlpha, material.emissive_map.map(|map| whole(map, Encoding::Srgb))),
         ];
-        let mut maps = Maps::default();
+        let mut maps = BoundMaps::default();
         let mut free = [material.alpha_mode == AlphaMode::Opaque, true, true];
         // Finds a ride for each of a map's channels, or for none.
         let mut ride = |map: &Map, channels: &[usize], sources: &mut [Source; 3]| {
@@ -172,7 +176,7 @@ impl Planner<'_> {
         maps
     }
 
-    fn bind(&mut self, map: &Map, recipe: Recipe, Maps { uv_sets, all, .. }: &mut Maps) -> usize {
+    fn bind(&mut self, map: &Map, recipe: Recipe, BoundMaps { uv_sets, all, .. }: &mut BoundMaps) -> usize {
         let texture = *self.known.entry(recipe).or_insert_with(|| {
             self.recipes.push(recipe);
             self.recipes.len() - 1

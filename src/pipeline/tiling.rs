@@ -1,6 +1,6 @@
 //! How a frame is cut into tiles.
 
-use super::{Lattice, Rect};
+use super::screen::{Lattice, Rect};
 
 /// Square tiles, numbered along the rows.
 #[derive(Clone, Copy)]

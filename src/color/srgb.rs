@@ -15,7 +15,7 @@ pub fn srgb_from_linear(linear: f32) -> f32 {
 }
 
 /// Linear light for each 8-bit sRGB level.
-pub fn linear_from_srgb8() -> &'static [f32; 256] {
+pub(crate) fn srgb8_table() -> &'static [f32; 256] {
     static TABLE: std::sync::LazyLock<[f32; 256]> =
         std::sync::LazyLock::new(|| std::array::from_fn(|level| linear_from_srgb(level as f32 / 255.0)));
     &TABLE
@@ -36,4 +36,12 @@ pub(crate) fn encode_srgb8<L: Lanes>(linear: F32<L>) -> I32<L> {
     let curve = F32::lookup8(&POWERS, bits >> 23) * root + (0.5 - 255.0 * 0.055);
     // The straight toe touches the curve, and lies above it everywhere else.
     curve.min(linear * (255.0 * 12.92) + 0.5).truncate()
+}
+
+/// A pixel laid over an opaque backdrop. It mixes sRGB levels, so that it looks as the PNG does in a browser.
+#[cfg(any(feature = "formats", feature = "window"))]
+#[inline]
+pub(crate) fn flatten(pixel: [u8; 4], backdrop: [u8; 3]) -> [u8; 3] {
+    let alpha = u16::from(pixel[3]);
+    std::array::from_fn(|i| ((u16::from(pixel[i]) * alpha + u16::from(backdrop[i]) * (255 - alpha) + 127) / 255) as u8)
 }

@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 
-use super::brdf::{DIELECTRIC_REFLECTANCE, LEAST_SHEEN_ROUGHNESS, fifth_power, sheen_albedo};
+use super::brdf::{DIELECTRIC_REFLECTANCE, MIN_SHEEN_ROUGHNESS, fifth_power, sheen_albedo};
 use super::substance::Point;
 use super::surface::Surface;
 use crate::pipeline::Fragment;
 use crate::scene::Material;
 use crate::simd::{F32, Lanes, Vec3x, Widen};
 
-pub struct Layers<L: Lanes> {
+pub struct Extensions<L: Lanes> {
     /// A dielectric's reflectance at normal incidence, and the strength of its whole reflection.
     pub reflectance: Vec3x<L>,
     pub specular: F32<L>,
@@ -35,7 +35,7 @@ pub struct Coat<L: Lanes> {
     pub normal: Vec3x<L>,
 }
 
-/// Whether a material needs more than [`Layers::none`].
+/// Whether a material needs more than [`Extensions::none`].
 pub fn is_layered(material: &Material) -> bool {
     (material.ior, material.specular, material.specular_color) != (1.5, 1.0, Vec3::ONE)
         || material.specular_map.or(material.specular_color_map).is_some()
@@ -44,7 +44,7 @@ pub fn is_layered(material: &Material) -> bool {
 }
 
 crate::shader!(
-    impl<L: Lanes> Layers<L> {
+    impl<L: Lanes> Extensions<L> {
         pub fn none() -> Self {
             let (reflectance, one) = (DIELECTRIC_REFLECTANCE.wide(), F32::splat(1.0));
             Self {
@@ -88,7 +88,7 @@ crate::shader!(
             };
             if material.sheen_color != Vec3::ZERO {
                 let roughness = (surface.sample(sheen_roughness, fragment).w * material.sheen_roughness)
-                    .clamp(LEAST_SHEEN_ROUGHNESS, 1.0);
+                    .clamp(MIN_SHEEN_ROUGHNESS, 1.0);
                 let (color, albedo) =
                     (surface.sample(sheen_color, fragment).xyz() * material.sheen_color, sheen_albedo(seen, roughness));
                 (layers.sheen, layers.open) =

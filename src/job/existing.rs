@@ -10,27 +10,27 @@ use super::plan::{Task, identity};
 
 /// The files that some tasks would replace.
 #[derive(Default)]
-pub struct Standing {
+pub struct ExistingOutputs {
     /// Each one's name as it was given, by its real path.
     names: BTreeMap<PathBuf, PathBuf>,
     by_length: HashMap<u64, Vec<PathBuf>>,
 }
 
-impl Standing {
+impl ExistingOutputs {
     pub fn outputs_of(tasks: &[Task]) -> Self {
-        let mut standing = Self::default();
+        let mut existing = Self::default();
         for output in tasks.iter().flat_map(|task| &task.outputs) {
             // The number of frames may not be known yet, so numbered files count while they run on from 0 or 1.
             for frame in 0..if output.is_numbered { u32::MAX } else { 1 } {
                 let name = output.path_of(frame, 1);
                 match fs::metadata(&name).ok().filter(fs::Metadata::is_file) {
-                    Some(found) => standing.add(name, found.len()),
+                    Some(found) => existing.add(name, found.len()),
                     None if frame > 0 => break,
                     None => {}
                 }
             }
         }
-        standing
+        existing
     }
 
     fn add(&mut self, name: PathBuf, length: u64) {

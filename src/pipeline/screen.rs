@@ -1,6 +1,6 @@
 //! The sub-pixel grid that vertices snap to, and the samples on it.
 
-use crate::pipeline::Samples;
+use super::Samples;
 use crate::simd::{Block, F32, I32, Mask, Vec4x};
 use crate::transform::Viewport;
 

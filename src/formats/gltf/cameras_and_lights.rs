@@ -6,10 +6,10 @@ use glam::Vec3;
 
 use super::convert_each;
 use super::schema::Document;
-use crate::scene::{Camera, Lens, Light, LightKind};
+use crate::scene::{Lens, Light, LightKind, SceneCamera};
 
-pub fn cameras(document: &Document) -> Result<Vec<Camera>, String> {
-    let mut cameras = convert_each("cameras", &document.cameras, |_, camera| {
+pub fn cameras(document: &Document) -> Result<Vec<SceneCamera>, String> {
+    convert_each("cameras", &document.cameras, |_, camera| {
         let lens = match (&camera.perspective, &camera.orthographic) {
             (Some(lens), _) => Lens::Perspective {
                 fov_y_radians: lens.yfov,
@@ -25,15 +25,8 @@ pub fn cameras(document: &Document) -> Result<Vec<Camera>, String> {
             },
             (None, None) => return Err("is neither perspective nor orthographic".into()),
         };
-        Ok(Camera { name: camera.name.clone().unwrap_or_default(), lens })
-    })?;
-    // A camera with no name goes by its node's.
-    for node in document.nodes.iter() {
-        if let Some(camera) = node.camera.and_then(|camera| cameras.get_mut(camera.0)).filter(|c| c.name.is_empty()) {
-            camera.name = node.name.clone().unwrap_or_default();
-        }
-    }
-    Ok(cameras)
+        Ok(SceneCamera { name: camera.name.clone().unwrap_or_default(), lens })
+    })
 }
 
 pub fn lights(document: &Document) -> Result<Vec<Light>, String> {

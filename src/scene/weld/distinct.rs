@@ -5,7 +5,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
@@ -31,12 +32,12 @@ pub(crate) fn distinct<const N: usize>(count: usize, key: impl Fn(usize) -> [u32
     let chunks: Vec<_> = (ids.par_chunks_mut(CHUNK).enumerate())
         .map(|(chunk, ids)| number_chunk(ids, |item| key(chunk * CHUNK + item)))
         .collect();
-    let mut starts = Vec::with_capacity(chunks.len());
-    let mut keys = Vec::with_capacity(chunks.iter().map(Vec::len).sum());
-    for chunk in chunks {
-        starts.push(keys.len());
-        keys.extend(chunk);
-    }
+    let starts: Vec<_> =
+        chunks.iter().scan(0, |start, chunk| Some(std::mem::replace(start, *start + chunk.len()))).collect();
+    let mut keys = bytemuck::zeroed_vec(chunks.iter().map(Vec::len).sum());
+    let mut rest = &mut keys[..];
+    let places: Vec<_> = chunks.iter().filter_map(|chunk| rest.split_off_mut(..chunk.len())).collect();
+    places.into_par_iter().zip(chunks).for_each(|(place, chunk)| place.copy_from_slice(&chunk));
 
     // An entry changes from the index of its key's first appearance to the key's final number.
     let mut numbers = first_appearances(&keys);

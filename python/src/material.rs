@@ -1,0 +1,95 @@
+//! Materials and lights, from the fields of their Python classes.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use rastrum::glam::{DMat4, DVec3, Vec3};
+use rastrum::image::RgbaImage;
+use rastrum::scene::{AlphaMode, Light, LightKind, LocalTransform, Map, Material, Node, Scene};
+use rastrum::transform::look_at;
+
+use crate::errors::value_error;
+use crate::pictures::image;
+use crate::values::{Value, color, direction, each_keyword, point, unknown_keyword};
+
+/// A material, and the pictures that its maps index.
+pub type Paint = (Material, Vec<Arc<RgbaImage>>);
+
+pub fn paint(fields: &Bound<PyDict>) -> PyResult<Paint> {
+    let (mut material, mut images) = (Material { alpha_mode: AlphaMode::Blend, ..Material::default() }, Vec::new());
+    let is_linear = fields.get_item("linear")?.map_or(Ok(false), |linear| linear.is_truthy())?;
+    each_keyword(fields, |field, value| {
+        let mut map = || {
+            images.push(Arc::new(image(value.extract()?)?));
+            PyResult::Ok(Some(Map::new(images.len() - 1)))
+        };
+        match field {
+            "color" => material.base_color = color(value, is_linear)?,
+            "metallic" => material.metallic = within(value, 1.0)?,
+            "roughness" => material.roughness = within(value, 1.0)?,
+            "emissive" => material.emissive = color(value, is_linear)?.truncate(),
+            "clearcoat" => material.clearcoat = within(value, 1.0)?,
+            "transmission" => material.transmission = within(value, 1.0)?,
+            "alpha_cutoff" => material.alpha_mode = AlphaMode::Mask(within(value, 1.0)?),
+            "opaque" if value.is_truthy()? => material.alpha_mode = AlphaMode::Opaque,
+            "double_sided" => material.double_sided = value.is_truthy()?,
+            "unlit" => material.unlit = value.is_truthy()?,
+            "texture" => material.base_color_map = map()?,
+            "normal_map" => material.normal_map = map()?,
+            "metallic_roughness_map" => material.metallic_roughness_map = map()?,
+            "occlusion_map" => material.occlusion_map = map()?,
+            "emissive_map" => material.emissive_map = map()?,
+            "linear" | "opaque" => {}
+            _ => return Err(unknown_keyword()),
+        }
+        Ok(())
+    })?;
+    Ok((material, images))
+}
+
+/// A scene that holds one light. What the fields give decides its kind.
+pub fn lamp(fields: &Bound<PyDict>) -> PyResult<Scene> {
+    let mut light =
+        Light { name: String::new(), kind: LightKind::Directional, color: Vec3::ONE, intensity: 1.0, range: None };
+    let (mut position, mut toward, mut cone) = (None, DVec3::NEG_Z, None);
+    each_keyword(fields, |field, value| {
+        match field {
+            "color" => light.color = color(value, false)?.truncate(),
+            "intensity" => light.intensity = within(value, f32::MAX)?,
+            "range" => light.range = Some(within(value, f32::MAX)?),
+            "position" => position = Some(point(value)?),
+            "direction" => toward = direction(value)?,
+            "cone" => match value.extract::<[f32; 2]>()? {
+                angles @ [inner, outer] if 0.0 <= inner && inner < outer && outer <= 90.0 => {
+                    cone = Some(angles.map(f32::to_radians))
+                }
+                _ => {
+                    return Err(value_error(
+                        "the inner angle must be less than the outer, and both from 0 to 90 degrees",
+                    ));
+                }
+            },
+            _ => return Err(unknown_keyword()),
+        }
+        Ok(())
+    })?;
+    light.kind = match (cone, position) {
+        (Some([inner_radians, outer_radians]), _) => LightKind::Spot { inner_radians, outer_radians },
+        (None, Some(_)) => LightKind::Point,
+        (None, None) => LightKind::Directional,
+    };
+    let turn = look_at(DVec3::ZERO, toward, DVec3::Y)
+        .map_err(|_| value_error("direction: it must be finite, and not zero"))?;
+    let position = Some(position.unwrap_or_default()).filter(|position| position.is_finite());
+    let shift = DMat4::from_translation(position.ok_or_else(|| value_error("position: it must be finite"))?);
+    let node = Node { transform: LocalTransform::Matrix(shift * turn.transpose()), light: Some(0), ..Node::default() };
+    Ok(Scene { nodes: vec![node], lights: vec![light], ..Scene::default() })
+}
+
+fn within(value: Value, max: f32) -> PyResult<f32> {
+    let rule = if max == 1.0 { "from 0 to 1" } else { "zero or more" };
+    Some(value.extract()?)
+        .filter(|number| (0.0..=max).contains(number))
+        .ok_or_else(|| value_error(format!("{value} is not {rule}")))
+}
