@@ -1,0 +1,83 @@
+"""Reads trimesh's objects as arrays. They are known by their attributes, so trimesh need not be installed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ._material import Material
+
+
+def placed(geometry: Any) -> Iterator[tuple[Any, Any]]:
+    """Each piece of geometry, with its pose or `None`."""
+    if hasattr(geometry, "graph"):
+        for node in geometry.graph.nodes_geometry:
+            pose, name = geometry.graph[node]
+            yield geometry.geometry[name], pose
+    elif hasattr(geometry, "vertices"):
+        yield geometry, None
+    else:
+        raise TypeError(f"geometry must be a trimesh mesh, point cloud, path or scene, not {type(geometry).__name__}")
+
+
+def pieces(geometry: Any, smooth: bool | None) -> Iterator[dict[str, Any]]:
+    """The arguments of `Scene.from_arrays`, once for each material."""
+    if len(geometry.vertices) == 0:
+        return
+    if hasattr(geometry, "entities"):
+        yield _lines(geometry)
+        return
+    visual = geometry.visual
+    arrays = {"vertices": geometry.vertices, "faces": getattr(geometry, "faces", None), "smooth": smooth}
+    if smooth and arrays["faces"] is not None:
+        arrays["normals"] = geometry.vertex_normals
+    if visual.kind == "vertex" and len(visual.vertex_colors):
+        arrays["colors"] = visual.vertex_colors
+    elif visual.kind == "face":
+        arrays["face_colors"] = visual.face_colors
+    if visual.kind != "texture":
+        yield arrays
+        return
+    arrays.update(uvs=visual.uv, colors=visual.vertex_attributes.get("color"))
+    materials = getattr(visual.material, "materials", [visual.material])
+    choices = np.zeros(len(geometry.faces)) if visual.face_materials is None else np.asarray(visual.face_materials)
+    for number, material in enumerate(materials):
+        faces = geometry.faces if len(materials) == 1 else geometry.faces[choices == number]
+        if len(faces):
+            yield {**arrays, "faces": faces, "material": _material(material, visual.uv is not None)}
+
+
+def _lines(path: Any) -> dict[str, Any]:
+    runs = [entity.discrete(path.vertices) for entity in path.entities]
+    ends = np.concatenate([np.stack([run[:-1], run[1:]], 1) for run in runs])
+    vertices = np.pad(ends.reshape(-1, ends.shape[2]), [(0, 0), (0, 3 - ends.shape[2])])
+    colors = None if path.colors is None else np.repeat(path.colors, [len(run) - 1 for run in runs], 0)
+    return {"vertices": vertices, "faces": np.arange(len(vertices)).reshape(-1, 2), "face_colors": colors}
+
+
+def _material(material: Any, has_uvs: bool) -> Material:
+    if not hasattr(material, "baseColorFactor"):
+        # Unless it is told otherwise, trimesh puts a dark grey beside a texture.
+        return Material(texture=material.image) if has_uvs and material.image else Material(material.diffuse)
+
+    def given(name: str, default: Any = None) -> Any:
+        value = getattr(material, name) if has_uvs or not name.endswith("Texture") else None
+        return default if value is None else value
+
+    return Material(
+        given("baseColorFactor", "white"),
+        linear=True,
+        # glTF's default is a metal, which few people mean when they make a material by hand.
+        metallic=given("metallicFactor", float(given("metallicRoughnessTexture") is not None)),
+        roughness=given("roughnessFactor", 1.0),
+        emissive=np.clip(given("emissiveFactor", [0, 0, 0]), 0, 1),
+        texture=given("baseColorTexture"),
+        normal_map=given("normalTexture"),
+        metallic_roughness_map=given("metallicRoughnessTexture"),
+        occlusion_map=given("occlusionTexture"),
+        emissive_map=given("emissiveTexture"),
+        alpha_cutoff=given("alphaCutoff", 0.5) if material.alphaMode == "MASK" else None,
+        opaque=material.alphaMode not in ("MASK", "BLEND"),
+    )

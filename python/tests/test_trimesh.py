@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+import rastrum
+import trimesh
+from PIL import Image
+from rastrum import Scene
+from shapes import BLUE, CORNERS, FACES, FRONT, GREEN, QUARTERS, RED, UVS, WHITE, moved, unlit
+
+
+def test_colours_and_textures():
+    assert unlit(Scene.from_trimesh(trimesh.Trimesh(CORNERS, FACES)), 1, color="#00f") == [[BLUE]]
+    assert unlit(Scene.from_trimesh(trimesh.Trimesh(CORNERS, FACES, vertex_colors=[RED] * 4)), 1) == [[RED]]
+    halves = unlit(Scene.from_trimesh(trimesh.Trimesh(CORNERS, FACES, face_colors=[RED, GREEN])))
+    assert (halves[1][1], halves[0][0]) == (RED, GREEN)
+    visual = trimesh.visual.TextureVisuals(UVS, image=Image.fromarray(QUARTERS))
+    assert unlit(Scene.from_trimesh(trimesh.Trimesh(CORNERS, FACES, visual=visual))) == QUARTERS.tolist()
+
+
+def test_several_materials_on_one_mesh():
+    materials = [trimesh.visual.material.SimpleMaterial(diffuse=color) for color in (RED, GREEN)]
+    visual = trimesh.visual.TextureVisuals(
+        material=trimesh.visual.material.MultiMaterial(materials), face_materials=[0, 1]
+    )
+    halves = unlit(Scene.from_trimesh(trimesh.Trimesh(CORNERS, FACES, visual=visual, process=False)))
+    assert (halves[1][1], halves[0][0]) == (RED, GREEN)
+
+
+def test_points_and_paths():
+    assert unlit(Scene.from_trimesh(trimesh.PointCloud(CORNERS / 2, [BLUE, WHITE, GREEN, RED]))) == QUARTERS.tolist()
+    assert Scene.from_trimesh(trimesh.PointCloud(CORNERS)).info()["points"] == 4
+    for columns in (2, 3):
+        assert Scene.from_trimesh(trimesh.load_path(CORNERS[:, :columns])).info()["lines"] == 3
+
+
+def test_a_scene_keeps_its_poses():
+    parts = trimesh.Scene()
+    parts.add_geometry(trimesh.Trimesh(CORNERS, FACES), transform=moved(1, 1, 2))
+    assert rastrum.render(Scene.from_trimesh(parts), FRONT, size=2, depth=True).depth.round(4).tolist() == [
+        [0, 3],
+        [0, 0],
+    ]
+
+
+def test_a_model_looks_as_it_does_when_we_read_it(sample):
+    scenes = rastrum.load(sample), Scene.from_trimesh(trimesh.load(sample), smooth=True)
+    ours, theirs = (rastrum.render(scene, size=96).color.astype(int) for scene in scenes)
+    assert np.abs(ours - theirs).mean() < 1
+
+
+def test_other_objects_are_refused():
+    with pytest.raises(TypeError, match="geometry must be"):
+        Scene.from_trimesh("a.obj")
+    with pytest.raises(ValueError, match="nothing to draw"):
+        Scene.from_trimesh(trimesh.Trimesh())
