@@ -18,17 +18,21 @@ pub fn picture() -> &'static [u8] {
     &PICTURE
 }
 
-/// Loads a model, and checks the scene if there is one. Any `.mtl` is `library`, and any other file a picture.
-pub fn load(name: &str, bytes: &[u8], library: &[u8]) {
+/// Runs parallel work on the fuzzer's own thread, which keeps coverage repeatable.
+pub fn on_this_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     thread_local! {
-        // Work on the fuzzer's own thread keeps coverage repeatable.
         static POOL: rayon::ThreadPool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().unwrap();
     }
+    POOL.with(|pool| pool.install(work))
+}
+
+/// Loads a model, and checks the scene if there is one. Any `.mtl` is `library`, and any other file a picture.
+pub fn load(name: &str, bytes: &[u8], library: &[u8]) {
     let resolver =
         |path: &str| Ok::<_, ResolveError>(if path.ends_with(".mtl") { library } else { picture() }.to_vec());
-    let result = POOL.with(|pool| pool.install(|| load_bytes(bytes, name, &resolver, &LoadOptions::default())));
+    let result = on_this_thread(|| load_bytes(bytes, name, &resolver, &LoadOptions::default()));
     let messages = match result {
-        Ok(Loaded { scene, warnings }) => {
+        Ok(Loaded { scene, warnings, .. }) => {
             scene.validate().unwrap();
             warnings.into_iter().map(|warning| warning.message).collect()
         }
