@@ -37,6 +37,8 @@ pub struct Peer<'a> {
 
 impl<'a> Peer<'a> {
     pub fn new(gl: &'a Context, scene: &Scene, workload: &Workload) -> Result<Self, String> {
+        // OpenGL trusts indices and the lengths of attributes.
+        scene.validate().map_err(|fault| fault.to_string())?;
         let mut matrices = vec![Vec::new(); scene.meshes.len()];
         for placement in scene.pose(None).placements {
             matrices[placement.mesh].push(placement.world_from_local.as_mat4());
@@ -183,6 +185,9 @@ fn paint(gl: &Context, scene: &Scene, material: &Material, shading: Shading, tin
 }
 
 fn batch(gl: &Context, primitive: &Primitive, matrices: &[Mat4]) -> Result<Batch, String> {
+    if primitive.indices.is_some() == (primitive.kind == PrimitiveKind::Points) {
+        return Err("triangles must be indexed, and points must not".into());
+    }
     let uvs = primitive.uv_sets.first().map_or(&[][..], Vec::as_slice);
     let attributes: [(&[u8], i32); 4] = [
         (bytemuck::cast_slice(&primitive.positions), 3),

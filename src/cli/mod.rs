@@ -54,6 +54,7 @@ enum Status {
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    reuse_freed_memory();
     let status = match Arguments::try_parse_from(flags::join_optional_values(words.into_iter().map(Into::into))) {
         Ok(Arguments { command }) => command.run().unwrap_or_else(|error| {
             terminal::error(format_args!("{error:#}"));
@@ -83,6 +84,12 @@ impl Command {
             }
         }
     }
+}
+
+/// glibc hands freed blocks back to the system, to be faulted in afresh, unless they are smaller than one that it has
+/// already seen freed (see `M_MMAP_THRESHOLD` in mallopt(3)). Showing it a large one saves 5% of a short run.
+fn reuse_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(7 << 20)));
 }
 
 /// Runs a whole command on a thread of a new pool, so that none of its parallel steps has to enter the pool.

@@ -10,6 +10,8 @@ use super::Row;
 const HUGE_PAGE: usize = 2 << 20;
 /// From this size, pages that are zero until they are touched cost less than clearing part of the heap.
 const MIN_MAPPED: usize = 1 << 20;
+/// Below this, the CPU remembers where all the small pages of a buffer are.
+const MIN_HUGE: usize = 2 * HUGE_PAGE;
 
 /// Zeroed bytes that start on a cache line.
 ///
@@ -30,7 +32,7 @@ enum Storage {
 impl Pages {
     /// `None` if the system has not that much memory.
     pub fn zeroed(len: usize) -> Option<Self> {
-        Self::new(len, len >= HUGE_PAGE)
+        Self::new(len, len >= MIN_HUGE)
     }
 
     /// The same for bytes that are hardly read. A virtual machine that gives free huge pages back to its host takes

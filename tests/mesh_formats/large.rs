@@ -1,6 +1,6 @@
 //! Files large enough to be read in many pieces, and models far from the origin.
 
-use rastrum::glam::{DMat4, dvec3};
+use rastrum::glam::{DMat4, dvec3, vec3};
 
 use crate::fixtures::Shape;
 use crate::support::*;
@@ -35,6 +35,21 @@ fn relative_indices_continuations_and_line_numbers_carry_across_pieces() {
     let text: String = shape.corners().map(|corners| vertices(corners) + "f -3 \\\r\n-2 -1\r\n").collect();
     assert!(triangles(&clean("a.obj", &text)) == shape.corners().collect::<Vec<_>>());
     assert_refused("a.obj", text + "f 0 1 2", &format!(":{}:", 8 * shape.triangles.len() + 1));
+}
+
+#[test]
+fn ply_rows_are_counted_past_blank_lines_comments_and_any_line_end() {
+    const ROWS: usize = 20_000;
+    let head =
+        format!("ply\nformat ascii 1.0\nelement vertex {ROWS}\nproperty int x\nproperty int y\nproperty int z\n");
+    let head = head + "element edge 1\nproperty int vertex1\nproperty int vertex2\nend_header\n";
+    for (seed, usual) in [(1, "\n"), (2, "\r\n"), (3, " \n")] {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let odd = ["\r", "\n\n", "\r\n\r\n", "\n  ", "\ncomment 7\n", "\n \n"];
+        let row = |row| format!("{row} 0 1{}", odd.get(random.usize(..200)).unwrap_or(&usual));
+        let text = head.clone() + &(0..ROWS).map(row).collect::<String>() + "8192 19999\n";
+        assert_eq!(first(&clean("a.ply", text)).positions, [vec3(8192.0, 0.0, 1.0), vec3(19999.0, 0.0, 1.0)]);
+    }
 }
 
 #[test]

@@ -127,6 +127,13 @@ fn colours_are_srgb_on_any_scale() {
 }
 
 #[test]
+fn packed_colours_are_not_passed_over_in_silence() {
+    for bytes in tiles("", ", uint rgba", &[65535.0], &[QUAD]) {
+        assert_is_tile(&warned(try_load("a.ply", bytes, &[]), "packed into one number"));
+    }
+}
+
+#[test]
 fn alpha_counts_only_if_something_is_partly_clear() {
     let alphas = |second: f64| {
         let rows: &[&[f64]] = &[&[0.0; 7], &[1.0, 0.0, 0.0, 0.0, 0.0, 0.0, second]];

@@ -57,6 +57,9 @@ fn read_body(bytes: &[u8], header: &Header, context: &mut Context) -> Result<Bod
     let Some(table) = tables.iter().find(|table| table.element.name == "vertex") else { return Ok(body) };
     limits::VERTICES.check(table.len()).map_err(|message| Fault::new(0, message))?;
     (body.origin, body.vertices) = vertices::read(table)?;
+    if body.vertices.colors.is_empty() && table.element.find(&["rgb", "rgba"], false).is_some() {
+        context.warn("colours that are packed into one number are not drawn; save them as `red`, `green` and `blue`");
+    }
     for table in &tables {
         let within_limit = limits::ELEMENTS.check(table.len()).map_err(|message| Fault::new(0, message));
         match &*table.element.name {

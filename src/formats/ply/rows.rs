@@ -42,7 +42,7 @@ impl<'a> Table<'a> {
         while left > 0 {
             let block = Block { start: table.end, rows: left.min(BLOCK_ROWS) as usize };
             let end = match encoding {
-                Encoding::Text => TextRows::new(bytes, block.start).skip_block(block.rows),
+                Encoding::Text => TextRows::skip_block(bytes, block.start, block.rows),
                 Encoding::LittleEndian => {
                     BinaryRows::<false> { bytes, at: block.start }.skip_block(element, block.rows)
                 }
@@ -137,10 +137,34 @@ impl<'a> TextRows<'a> {
         self.lines.find(|&(mut line)| line.has_more() && !line.remaining().starts_with(b"comment"))
     }
 
-    fn skip_block(mut self, rows: usize) -> Option<usize> {
-        (0..rows).try_for_each(|_| self.next_line().map(drop))?;
-        Some(self.lines.offset())
+    fn skip_block(bytes: &'a [u8], mut at: usize, mut rows: usize) -> Option<usize> {
+        const STRIDE: usize = 128;
+        while rows > 0 {
+            at = Self::new(bytes, at).next_line()?.offset();
+            rows -= 1;
+            // `at` stays within the last row that was counted.
+            while let Some(count) =
+                bytes.get(at..=at + STRIDE).and_then(plain_row_starts).filter(|&count| count <= rows)
+            {
+                (at, rows) = (at + STRIDE, rows - count);
+            }
+            let mut lines = Lines::new(bytes, at..bytes.len());
+            lines.next();
+            at = lines.offset();
+        }
+        Some(at)
     }
+}
+
+/// Counts the lines that start after the first of up to 256 bytes, if each opens with a number and so is surely a row.
+#[inline(always)]
+fn plain_row_starts(bytes: &[u8]) -> Option<usize> {
+    let (mut count, mut is_plain) = (0u8, true);
+    for (&byte, &next) in bytes.iter().zip(&bytes[1..]) {
+        count += u8::from(byte == b'\n');
+        is_plain &= ((byte != b'\n') | matches!(next, b'-'..=b'9')) & ((byte != b'\r') | (next == b'\n'));
+    }
+    is_plain.then_some(count.into())
 }
 
 impl Rows for TextRows<'_> {

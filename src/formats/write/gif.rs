@@ -31,7 +31,7 @@ impl Gif {
             false => [0..self.width.into(), 0..self.height.into()],
         };
         let shown: Vec<_> = rows[lines.clone()].iter().map(|row| &row[columns.clone()]).collect();
-        let Indexed { palette, indices } = quantize(&shown.concat());
+        let Indexed { palette, indices } = quantize(&shown);
         // Every frame names a clear colour, used or not: some readers look for transparency in the first alone.
         let (width, height) = (columns.len() as u16, lines.len() as u16);
         let mut frame =

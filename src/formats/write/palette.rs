@@ -24,12 +24,15 @@ impl Indexed {
 /// A distinct colour, and how many pixels have it.
 type Swatch = ([u8; 3], u32);
 
-pub(super) fn quantize(pixels: &[[u8; 4]]) -> Indexed {
+pub(super) fn quantize(rows: &[&[[u8; 4]]]) -> Indexed {
     // Sorting each colour together with its pixel's place both counts the colours and leads back to the pixels.
     let entry =
         |(place, &[r, g, b, _]): (usize, &[u8; 4])| u64::from(u32::from_le_bytes([r, g, b, 0])) << 32 | place as u64;
-    let mut entries: Vec<u64> =
-        pixels.iter().enumerate().filter(|(_, pixel)| Indexed::shows(pixel)).map(entry).collect();
+    let (mut entries, mut count) = (Vec::new(), 0);
+    for row in rows {
+        entries.extend((count..).zip(*row).filter(|(_, pixel)| Indexed::shows(pixel)).map(entry));
+        count += row.len();
+    }
     entries.par_sort_unstable_by_key(|entry| entry >> 32);
     let runs = || entries.chunk_by(|a, b| a >> 32 == b >> 32);
     let swatches: Vec<Swatch> =
@@ -39,7 +42,7 @@ pub(super) fn quantize(pixels: &[[u8; 4]]) -> Indexed {
     let channels: [Vec<f32>; 3] = std::array::from_fn(|axis| means.iter().map(|mean| mean[axis].into()).collect());
     let choices: Vec<u8> = swatches.par_iter().map(|&(color, _)| nearest(color, &channels) + 1).collect();
 
-    let mut indices = vec![Indexed::CLEAR; pixels.len()];
+    let mut indices = vec![Indexed::CLEAR; count];
     for (run, choice) in runs().zip(choices) {
         run.iter().for_each(|&entry| indices[entry as u32 as usize] = choice);
     }
