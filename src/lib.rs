@@ -30,11 +30,14 @@
 //! | To | See |
 //! |---|---|
 //! | Draw a scene or a model file | [`render`], [`scene`], [`formats`] |
+//! | Turn model files into picture files, as the command does | [`job`] |
 //! | Draw shapes with no shader, in 3D or 2D | [`immediate`] |
 //! | Write a shader | [`pipeline::ClosureShader`], or [`pipeline::Shader`] and [`simd`] for full speed |
 //! | Set blending, depth, stencil and targets | [`pipeline::Draw`], [`pipeline::Framebuffer`] |
 //! | Sample pictures | [`texture`] |
 //! | Place things and cameras | [`transform`] |
+//! | Convert colours | [`color`] |
+//! | Show frames in a window | [`window`] |
 //! | Test pictures exactly | [`golden`] |
 //!
 //! Space is right-handed, cameras look down -Z, row 0 is the top, and depth is 1 at the near plane and 0 at the
@@ -87,7 +90,11 @@ pub mod prelude;
 pub use glam;
 pub use image;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "formats"))]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(all(doctest, feature = "formats"))]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryManual;
 

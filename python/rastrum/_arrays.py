@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from typing import Any, TypeAlias
 
@@ -37,6 +38,8 @@ def numbers(name: str, value: object, *shapes: tuple[int | None, ...]) -> NDArra
 def vector(name: str, value: ArrayLike) -> list[float]:
     """Three numbers, from a list, a row or a column."""
     values: list[float] = numbers(name, value, (3,), (3, 1), (1, 3)).ravel().tolist()
+    if not all(map(math.isfinite, values)):
+        raise ValueError(f"{name} must be finite, not {values}")
     return values
 
 
@@ -75,7 +78,9 @@ def fractions(name: str, array: NDArray[Any]) -> NDArray[np.float32]:
         part = array[..., channels]
         least, most = part.min(initial=0), part.max(initial=0)
         # A little over 1 is an overshoot, and not a nearly black level.
-        scale = {"uint8": 255, "uint16": 65535}.get(array.dtype.name, 1 if most < 2 else 255)
+        scale = 255 if array.dtype == np.uint8 or most >= 2 else 1
+        if array.dtype == np.uint16 and most > 255:
+            scale = 65535
         if not (least >= -0.01 * scale and most <= max(1.01 * scale, 2)):
             raise ValueError(f"{name} must run from 0 to 1 or from 0 to 255, not from {least} to {most}")
         rgba[..., channels] = (part.astype(np.float32) / np.float32(scale)).clip(0, 1)
@@ -90,13 +95,21 @@ def color(name: str, value: Color) -> str | list[float]:
     return rgba
 
 
+def glow(name: str, value: Color) -> str | list[float]:
+    """The colour of something that shines. Nobody means (2, 2, 2) as a light that is all but black."""
+    if not isinstance(value, str) and 1.01 < numbers(name, value, (3,), (4,))[:3].max() < 32:
+        raise ValueError(f"{name} runs from 0 to 1 or from 0 to 255; for more light, raise its intensity or strength")
+    return color(name, value)
+
+
 def picture(name: str, value: Picture) -> NDArray[np.uint8]:
     """A copy of a picture as rows of RGBA bytes, from an array, a Pillow image or a file."""
     if isinstance(value, str | os.PathLike):
         return _native.read_picture(value)
-    # Pillow's palettes and other colour spaces mean nothing as plain arrays. Its 16-bit grey does.
-    if hasattr(value, "convert") and not getattr(value, "mode", "").startswith("I;16"):
-        value = value.convert("RGBA")
+    # Pillow's palettes and other colour spaces mean nothing as plain arrays. Its deep greys do.
+    if hasattr(value, "convert") and hasattr(value, "mode"):
+        mode = value.mode[0]
+        value = np.asarray(value).astype(np.uint16) if mode == "I" else value if mode == "F" else value.convert("RGBA")
     array = numbers(name, value, (None, None), *[(None, None, channels) for channels in (1, 2, 3, 4)])
     if array.size == 0:
         raise ValueError(f"{name} has no pixels")

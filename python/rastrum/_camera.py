@@ -71,11 +71,12 @@ class Camera:
         """
         matrix = np.eye(4)
         if R is not None:
-            given = _arrays.numbers("R", R, (3, 3), (3,), (3, 1), (1, 3), (3, 4), (4, 4))
+            given = _arrays.numbers("R", R, (3, 3), (9,), (3,), (3, 1), (1, 3), (3, 4), (4, 4))
             if given.size > 9 and t is not None:
                 raise ValueError("R already holds a translation, so leave t out")
             if given.size == 3:
                 given = np.array(_native.rotation_from_vector(given.ravel().tolist()))
+            given = given.reshape(3, 3) if given.size == 9 else given
             matrix[: given.shape[0], : given.shape[1]] = given
         if t is not None:
             matrix[:3, 3] = _arrays.vector("t", t)
@@ -97,6 +98,8 @@ class Camera:
         Give at most one of `yfov`, the vertical field of view in radians; `K`, OpenCV's intrinsics; and `height`, for
         an orthographic view. With none, the field of view is 45 degrees.
         """
+        if yfov is not None and not 0 < yfov < np.pi:
+            raise ValueError(f"yfov is in radians, and must lie between 0 and π, not at {yfov}")
         intrinsics = None if K is None else _options.intrinsics("K", K)
         matrix = np.reshape(_arrays.pose("pose", pose), (4, 4))
         return cls(camera_to_world=matrix, yfov=yfov, intrinsics=intrinsics, ortho=height, **planes)

@@ -119,11 +119,12 @@ class Frames(Layers, Sequence[Frame]):
     @overload
     def __getitem__(self, index: int) -> Frame: ...
     @overload
-    def __getitem__(self, index: slice) -> Frames: ...
-    def __getitem__(self, index: int | slice) -> Frame | Frames:
-        index = index if isinstance(index, slice) else operator.index(index)
-        layers, cameras = {name: layer[index] for name, layer in self._layers.items()}, self._cameras[index]
-        return Frames(layers, cameras, self._fps) if isinstance(index, slice) else Frame(layers, cameras)
+    def __getitem__(self, index: slice | list[int] | NDArray[Any]) -> Frames: ...
+    def __getitem__(self, index: int | slice | list[int] | NDArray[Any]) -> Frame | Frames:
+        is_many = isinstance(index, slice) or np.ndim(index) == 1
+        chosen = index if is_many else operator.index(index)  # type: ignore[arg-type]
+        layers, cameras = {name: layer[chosen] for name, layer in self._layers.items()}, self._cameras[chosen]
+        return Frames(layers, cameras, self._fps) if is_many else Frame(layers, cameras)
 
     def __iter__(self) -> Iterator[Frame]:
         return (self[index] for index in range(len(self)))

@@ -13,11 +13,12 @@ from ._model import Model
 class Light:
     """A light in glTF's units, for `Scene.add`. Make one with `directional`, `point` or `spot`.
 
-    A scene that is given any light is lit by its lights alone, and by `render`'s `ambient`.
+    A scene that is given any light is lit by its lights alone, and by `render`'s `ambient`. Naming a `lighting` or an
+    `environment` there puts that in their place.
     """
 
     def __init__(self, **fields: Any) -> None:
-        self._model = Model("light", _options.plain(fields))
+        self._model = Model("light", _options.plain({**fields, "color": _arrays.glow("color", fields["color"])}))
 
     @classmethod
     def directional(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Literal
 
 from . import _arrays, _options
 
@@ -22,6 +22,7 @@ class Material:
     roughness: float = 0.5
     #: The light that it gives off. With an `emissive_map` the default is white, and otherwise black.
     emissive: _arrays.Color | None = None
+    emissive_strength: float = 1.0
     #: The strength of a glossy coat, and the share of light that passes as through thin glass.
     clearcoat: float = 0.0
     transmission: float = 0.0
@@ -31,6 +32,8 @@ class Material:
     metallic_roughness_map: _arrays.Picture | None = None
     occlusion_map: _arrays.Picture | None = None
     emissive_map: _arrays.Picture | None = None
+    #: What lies beyond a map's edges. A picture that does not tile needs `"clamp"`.
+    wrap: Literal["repeat", "mirror", "clamp"] = "repeat"
     #: Cuts the surface away where its alpha is lower, in place of blending.
     alpha_cutoff: float | None = None
     #: Ignores alpha.
@@ -42,11 +45,11 @@ class Material:
     linear: bool = False
 
 
-def material_fields(material: Material) -> dict[str, Any]:
+def material_fields(material: Material, **changes: Any) -> dict[str, Any]:
     """What the compiled half takes, with its own copy of each map."""
     if not isinstance(material, Material):
         raise TypeError(f"material must be a rastrum.Material, not {type(material).__name__}")
-    fields = _options.plain(vars(material))
+    fields = _options.plain({**vars(material), **changes})
     for name in fields:
         if name == "texture" or name.endswith("_map"):
             fields[name] = _arrays.picture(name, fields[name])

@@ -30,6 +30,7 @@ class Model:
         smooth: bool | None,
         material: dict[str, Any] | None,
         up: str | Sequence[float],
+        name: str = "",
     ) -> Model: ...
     @staticmethod
     def light(fields: dict[str, Any]) -> Model: ...

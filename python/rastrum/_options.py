@@ -38,7 +38,7 @@ class RenderOptions(ViewOptions, total=False):
     supersample: int | None
     shading: Literal["pbr", "lambert", "unlit", "normals"] | None
     lighting: Literal["studio", "headlight", "file"] | None
-    ambient: float | None
+    ambient: float | ArrayLike | None
     environment: _arrays.Path | None
     backdrop: bool | None
     tone_map: Literal["neutral", "aces", "none"] | None
@@ -65,9 +65,17 @@ def _direction(name: str, value: ArrayLike) -> str | list[float]:
     return value if isinstance(value, str) else _arrays.vector(name, value)
 
 
+def _ambient(name: str, value: ArrayLike) -> float:
+    """One level, which may be given three times, as pyrender has it."""
+    levels = _arrays.numbers(name, value, (), (3,), (4,)).ravel()[:3]
+    if levels.min() < levels.max():
+        raise ValueError(f"{name} light is white, so give one level and not {levels.tolist()}")
+    return float(levels[0])
+
+
 def intrinsics(name: str, value: ArrayLike) -> list[float]:
     """fx, fy, cx and cy, from those or from OpenCV's matrix."""
-    values: list[float] = _arrays.numbers(name, value, (3, 3), (4,)).ravel().tolist()
+    values: list[float] = _arrays.numbers(name, value, (3, 3), (9,), (4,)).ravel().tolist()
     if len(values) == 4:
         return values
     fx, skew, cx, below, fy, cy, *last_row = values
@@ -89,7 +97,8 @@ _CONVERSIONS: dict[str, Callable[[str, Any], object]] = {
     "camera_to_world": _arrays.pose,
     "background": _arrays.color,
     "color": _arrays.color,
-    "emissive": _arrays.color,
+    "emissive": _arrays.glow,
+    "ambient": _ambient,
 }
 
 

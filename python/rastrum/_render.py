@@ -52,8 +52,9 @@ def render(
         view, azimuth, elevation: The side to frame the scene from, such as `"iso"` or `"top"`, or its angles.
         eye, target, up, fov, ortho, near, far, intrinsics, world_to_camera: A camera in place of a `Camera`.
         shading: `"pbr"`, `"lambert"`, `"unlit"` or `"normals"`.
-        lighting: `"studio"`, `"headlight"`, or `"file"` for the scene's own lights and `ambient`.
-        environment, backdrop: The path of an HDR or EXR panorama to light the scene with, and whether it shows.
+        lighting: `"studio"`, `"headlight"`, or `"file"` for the scene's own lights.
+        ambient: Light from all sides, from 0 to 1. It belongs to `"file"`, and so turns off the studio.
+        environment, backdrop: The path of an HDR or EXR panorama to be the only light, and whether it shows.
         tone_map, exposure: `"neutral"`, `"aces"` or `"none"`, after a factor.
         background, color: The colour behind the scene (transparent), and that of parts with no material.
         edges: `True` for creases and outlines, or `"all"` for the wireframe.
@@ -91,8 +92,10 @@ def render_many(
         frames, orbit: The number of frames, and the degrees to turn over them.
         animation, time, fps: Plays an animation from `time`, to its end unless `frames` says. `fps` defaults to 25.
     """
-    listed = [cameras] if cameras is None or isinstance(cameras, Camera | int | str) else list(cameras)
+    listed = [cameras] if cameras is None or isinstance(cameras, Camera | int | str | np.integer) else list(cameras)
     frames = None if options.get("animation") is not None else 1
+    if frames and options.get("orbit") and not (options.get("frames") or options.get("turntable")):
+        raise TypeError("orbit: give the number of frames to turn over")
     layers, rows = _draw(scene, listed, frames, (picture, linear, depth, normals, ids), threads, options)
     return Frames(layers, rows.reshape(-1, 36), options.get("fps") or 25)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import dataclasses
 import json
 import operator
 import os
@@ -90,6 +89,7 @@ class Scene:
         material: Material | None = None,
         smooth: bool | None = None,
         up: ArrayLike = "y",
+        name: str = "",
     ) -> Scene:
         """A mesh from arrays of any real or integer type, which are copied.
 
@@ -105,6 +105,7 @@ class Scene:
             material: Without one, the colour is the vertices' or `render`'s `color`.
             smooth: Makes all edges smooth, or all sharp.
             up: The upward direction, or an axis such as `"z"`.
+            name: What `info` calls its part.
         """
 
         def rows(name: str, value: ArrayLike | None, columns: int) -> NDArray[np.float32] | None:
@@ -115,9 +116,12 @@ class Scene:
                 None if value is None else _arrays.fractions(name, _arrays.numbers(name, value, (None, 3), (None, 4)))
             )
 
+        fields = None
         if texture is not None:
-            material = dataclasses.replace(material or Material(), texture=texture)
-        fields = None if material is None else material_fields(material)
+            fields = material_fields(Material() if material is None else material, texture=texture)
+        elif material is not None:
+            fields = material_fields(material)
+        corners = None if faces is None else _arrays.indices("faces", faces)
         coordinates = rows("uvs", uvs, 2)
         if coordinates is not None:
             coordinates[:, 1] = 1 - coordinates[:, 1]
@@ -126,27 +130,33 @@ class Scene:
         model = Model(
             "arrays",
             np.array(_arrays.numbers("vertices", vertices, (None, 3)), np.float64, order="C"),
-            None if faces is None else _arrays.indices("faces", faces),
+            corners,
             rows("normals", normals, 3),
             coordinates,
             rgba("colors", colors),
             rgba("face_colors", face_colors),
-            smooth,
+            None if smooth is None else bool(smooth),
             fields,
             up if isinstance(up, str) else _arrays.vector("up", up),
+            str(name),
         )
+        if faces is not None and corners is None:
+            warnings.warn("faces is empty, so the vertices are drawn as points", LoadWarning, stacklevel=2)
         return cls._holding(model, strict=False)
 
     @classmethod
     def from_trimesh(cls, geometry: Any, *, smooth: bool | None = None, up: ArrayLike = "y") -> Scene:
         """A trimesh `Trimesh`, `PointCloud`, `Path3D` or `Scene`, with its colours, textures and materials.
 
-        With `smooth=True` a mesh has its `vertex_normals`. Otherwise this and `up` are as for `from_arrays`.
+        With `smooth=True` a mesh has its `vertex_normals`. Otherwise this and `up` are as for `from_arrays`. The
+        parts in `info` have the names of a scene's `geometry`.
         """
         scene, made = cls(up=up), dict[int, list[Scene]]()
-        for each, pose in _trimesh.placed(geometry):
+        for name, each, pose in _trimesh.placed(geometry):
             if id(each) not in made:
-                made[id(each)] = [cls.from_arrays(**arrays, up=up) for arrays in _trimesh.pieces(each, smooth)]
+                made[id(each)] = [
+                    cls.from_arrays(**arrays, up=up, name=name) for arrays in _trimesh.pieces(each, smooth)
+                ]
             for piece in made[id(each)]:
                 scene.add(piece, pose)
         if not scene._nodes:

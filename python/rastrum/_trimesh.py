@@ -10,14 +10,14 @@ import numpy as np
 from ._material import Material
 
 
-def placed(geometry: Any) -> Iterator[tuple[Any, Any]]:
-    """Each piece of geometry, with its pose or `None`."""
+def placed(geometry: Any) -> Iterator[tuple[str, Any, Any]]:
+    """Each piece of geometry, between its name and its pose or `None`."""
     if hasattr(geometry, "graph"):
         for node in geometry.graph.nodes_geometry:
             pose, name = geometry.graph[node]
-            yield geometry.geometry[name], pose
+            yield name, geometry.geometry[name], pose
     elif hasattr(geometry, "vertices"):
-        yield geometry, None
+        yield "", geometry, None
     else:
         raise TypeError(f"geometry must be a trimesh mesh, point cloud, path or scene, not {type(geometry).__name__}")
 
@@ -40,7 +40,7 @@ def pieces(geometry: Any, smooth: bool | None) -> Iterator[dict[str, Any]]:
     if visual.kind != "texture":
         yield arrays
         return
-    arrays.update(uvs=visual.uv, colors=visual.vertex_attributes.get("color"))
+    arrays.update(uvs=None if visual.uv is None else visual.uv[:, :2], colors=visual.vertex_attributes.get("color"))
     materials = getattr(visual.material, "materials", [visual.material])
     choices = np.zeros(len(geometry.faces)) if visual.face_materials is None else np.asarray(visual.face_materials)
     for number, material in enumerate(materials):
@@ -57,10 +57,9 @@ def _lines(path: Any) -> dict[str, Any]:
     return {"vertices": vertices, "faces": np.arange(len(vertices)).reshape(-1, 2), "face_colors": colors}
 
 
-def _material(material: Any, has_uvs: bool) -> Material:
+def _material(material: Any, has_uvs: bool) -> Material | None:
     if not hasattr(material, "baseColorFactor"):
-        # Unless it is told otherwise, trimesh puts a dark grey beside a texture.
-        return Material(texture=material.image) if has_uvs and material.image else Material(material.diffuse)
+        return _simple_material(material.diffuse, material.image if has_uvs else None)
 
     def given(name: str, default: Any = None) -> Any:
         value = getattr(material, name) if has_uvs or not name.endswith("Texture") else None
@@ -80,4 +79,15 @@ def _material(material: Any, has_uvs: bool) -> Material:
         emissive_map=given("emissiveTexture"),
         alpha_cutoff=given("alphaCutoff", 0.5) if material.alphaMode == "MASK" else None,
         opaque=material.alphaMode not in ("MASK", "BLEND"),
+        double_sided=bool(material.doubleSided),
     )
+
+
+def _simple_material(diffuse: Any, image: Any) -> Material | None:
+    """trimesh fills in what it was not given with dark greys: a colour, and a picture of 2x2."""
+    if image is not None and np.shape(image)[:2] == (2, 2) and np.all(np.asarray(image)[..., :3] == 100):
+        image = None
+    # Exporters write black beside a texture to mean that there is no tint.
+    if list(diffuse) == [102, 102, 102, 255] or (image is not None and not any(diffuse[:3])):
+        return None if image is None else Material(texture=image)
+    return Material(diffuse, texture=image)

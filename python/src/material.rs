@@ -7,11 +7,12 @@ use pyo3::types::PyDict;
 use rastrum::glam::{DMat4, DVec3, Vec3};
 use rastrum::image::RgbaImage;
 use rastrum::scene::{AlphaMode, Light, LightKind, LocalTransform, Map, Material, Node, Scene};
+use rastrum::texture::Wrap;
 use rastrum::transform::look_at;
 
 use crate::errors::value_error;
 use crate::pictures::image;
-use crate::values::{Value, color, direction, each_keyword, point, unknown_keyword};
+use crate::values::{Value, choice, color, direction, each_keyword, point, unknown_keyword};
 
 /// A material, and the pictures that its maps index.
 pub type Paint = (Material, Vec<Arc<RgbaImage>>);
@@ -19,6 +20,7 @@ pub type Paint = (Material, Vec<Arc<RgbaImage>>);
 pub fn paint(fields: &Bound<PyDict>) -> PyResult<Paint> {
     let (mut material, mut images) = (Material { alpha_mode: AlphaMode::Blend, ..Material::default() }, Vec::new());
     let is_linear = fields.get_item("linear")?.map_or(Ok(false), |linear| linear.is_truthy())?;
+    let (mut strength, mut wrap) = (1.0, Wrap::Repeat);
     each_keyword(fields, |field, value| {
         let mut map = || {
             images.push(Arc::new(image(value.extract()?)?));
@@ -29,6 +31,8 @@ pub fn paint(fields: &Bound<PyDict>) -> PyResult<Paint> {
             "metallic" => material.metallic = within(value, 1.0)?,
             "roughness" => material.roughness = within(value, 1.0)?,
             "emissive" => material.emissive = color(value, is_linear)?.truncate(),
+            "emissive_strength" => strength = within(value, f32::MAX)?,
+            "wrap" => wrap = choice(value)?,
             "clearcoat" => material.clearcoat = within(value, 1.0)?,
             "transmission" => material.transmission = within(value, 1.0)?,
             "alpha_cutoff" => material.alpha_mode = AlphaMode::Mask(within(value, 1.0)?),
@@ -45,6 +49,8 @@ pub fn paint(fields: &Bound<PyDict>) -> PyResult<Paint> {
         }
         Ok(())
     })?;
+    material.emissive *= strength;
+    material.maps_mut().flatten().for_each(|map| map.sampler = map.sampler.wrapping(wrap));
     Ok((material, images))
 }
 

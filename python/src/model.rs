@@ -88,6 +88,7 @@ impl Model {
     }
 
     #[staticmethod]
+    #[pyo3(signature = (vertices, faces, normals, uvs, colors, face_colors, smooth, material, up, name = ""))]
     #[allow(clippy::too_many_arguments, reason = "they are the keywords of `Scene.from_arrays`")]
     fn from_arrays(
         vertices: PyReadonlyArray2<f64>,
@@ -99,6 +100,7 @@ impl Model {
         smooth: Option<bool>,
         material: Option<&Bound<PyDict>>,
         up: Value,
+        name: &str,
     ) -> PyResult<Self> {
         // glam's `Vec4` is aligned more strictly than NumPy's rows.
         let rgba = |array| PyResult::Ok(values(array)?.chunks_exact(4).map(Vec4::from_slice).collect::<Vec<_>>());
@@ -117,6 +119,7 @@ impl Model {
         threads::run(vertices.py(), || {
             let mut loaded = formats::load_arrays(&arrays, "from_arrays").map_err(value_error)?;
             loaded.scene.up = up;
+            loaded.scene.parts.iter_mut().for_each(|part| part.name = name.into());
             if let Some((material, images)) = paint {
                 loaded.scene.paint(material, images);
             }

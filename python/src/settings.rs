@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict};
+use pyo3::types::PyDict;
 use rastrum::glam::{DMat3, DQuat, DVec3};
 use rastrum::job::load_environment;
 use rastrum::render::{self, CameraOptions, Edges, Lighting, Optics, Settings};
@@ -43,7 +43,7 @@ struct Options {
 impl Options {
     fn set(&mut self, keyword: &str, value: Value) -> PyResult<()> {
         let (Settings { raster, look, motion, .. }, camera) = (&mut self.settings, &mut self.camera);
-        let switch = value.cast::<PyBool>().ok().map(|switch| switch.is_true());
+        let switch = || value.extract::<bool>().ok();
         match keyword {
             "size" => raster.size = size(value)?,
             "samples" => raster.samples = choice(value)?,
@@ -58,7 +58,7 @@ impl Options {
             "fov" => camera.fov = value.extract()?,
             "yfov" => self.fov_y_radians = value.extract()?,
             "ortho" => {
-                camera.ortho = switch.map_or_else(|| value.extract().map(Some), |is_on| Ok(is_on.then_some(None)))?
+                camera.ortho = switch().map_or_else(|| value.extract().map(Some), |is_on| Ok(is_on.then_some(None)))?
             }
             "near" => camera.near = value.extract()?,
             "far" => camera.far = value.extract()?,
@@ -82,7 +82,7 @@ impl Options {
             "background" => look.background = color(value, false)?,
             "color" => look.color = color(value, false)?.truncate(),
             "edges" => {
-                look.edges = switch
+                look.edges = switch()
                     .map_or_else(|| choice(value), |is_on| Ok(if is_on { Edges::Creases } else { Edges::None }))?
             }
             "shadows" => look.shadows = value.is_truthy()?,
@@ -103,8 +103,12 @@ impl Options {
 }
 
 fn size(value: Value) -> PyResult<[u32; 2]> {
+    const MAX_SIDE: u32 = rastrum::pipeline::Framebuffer::MAX_SIDE;
     let sides = value.extract().or_else(|_| value.extract().map(|side| [side; 2]));
-    sides.map_err(|_| value_error(format!("{value:?} is not a (width, height) or one side, in whole pixels")))
+    let sides = sides.ok().filter(|sides: &[u32; 2]| sides.iter().all(|side| (1..=MAX_SIDE).contains(side)));
+    sides.ok_or_else(|| {
+        value_error(format!("{value:?} is not a (width, height) or one side, of 1 to {MAX_SIDE} pixels"))
+    })
 }
 
 /// The settings, checked. `frames` stands unless a keyword gives their number.

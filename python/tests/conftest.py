@@ -27,7 +27,7 @@ def run_python(tmp_path):
     """Runs a script in a new interpreter, where a hang is a failure, and returns what it printed."""
 
     def run(script, *arguments):
-        (tmp_path / "script.py").write_text(script)
+        (tmp_path / "script.py").write_text(script, "utf-8")
         words = [sys.executable, "-W", "error", tmp_path / "script.py", *arguments]
         done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=120)
         assert (done.returncode, done.stderr) == (0, "")

@@ -46,10 +46,30 @@ def test_a_texture_stands_upright(tmp_path):
     assert unlit(square(uvs=UVS, texture=np.uint8([[90]])), 1) == [[[90, 90, 90, 255]]]
 
 
+def test_levels_are_on_the_scale_that_was_meant():
+    assert unlit(square(colors=np.uint16([RED] * 4)), 1) == [[RED]]
+    for levels in (np.float32([[0.2]]), np.int32([[51 * 257]])):
+        assert unlit(square(uvs=UVS, texture=Image.fromarray(levels)), 1) == [[[51, 51, 51, 255]]]
+    with pytest.raises(ValueError, match=r"color runs from 0 to 1 .* raise its intensity"):
+        rastrum.Light.directional(color=(2, 2, 2))
+
+
+def test_a_texture_can_be_clamped():
+    for wrap, is_pure in [("clamp", True), ("repeat", False)]:
+        corner = unlit(square(uvs=UVS, material=rastrum.Material(texture=QUARTERS, wrap=wrap)), 8)[0][0]
+        assert (corner == RED) == is_pure
+
+
+def test_emission_can_pass_white():
+    lamp = square(material=rastrum.Material("black", emissive="white", emissive_strength=3))
+    assert rastrum.render(lamp, FRONT, size=1, linear=True, ambient=1e-6).linear[0, 0, 0] == pytest.approx(3, 1e-3)
+
+
 def test_points_lines_and_polygons():
     points = Scene.from_arrays(CORNERS / 2, colors=[BLUE, WHITE, GREEN, RED])
     assert unlit(points) == QUARTERS.tolist()
-    assert Scene.from_arrays(CORNERS, []).info()["points"] == 4
+    with pytest.warns(rastrum.LoadWarning, match="faces is empty"):
+        assert Scene.from_arrays(CORNERS, []).info()["points"] == 4
     line = Scene.from_arrays([[-2, 0.5, 0], [2, 0.5, 0]], [[0, 1]], face_colors=[RED])
     assert unlit(line, samples=1) == [[RED] * 2, [[0] * 4] * 2]
     # An L, which a fan from its first corner would fill in.
@@ -92,6 +112,9 @@ def test_vertices_that_are_not_finite_are_a_warning():
         ({"uvs": UVS, "texture": np.zeros((0, 2, 3))}, ValueError, "texture has no pixels"),
         ({"material": "red"}, TypeError, "material must be"),
         ({"material": rastrum.Material(roughness=2)}, ValueError, "roughness: 2 is not from 0 to 1"),
+        ({"material": "red", "uvs": UVS, "texture": QUARTERS}, TypeError, "material must be"),
+        ({"material": rastrum.Material(emissive=(2, 2, 2))}, ValueError, "emissive runs from 0 to 1"),
+        ({"material": rastrum.Material(wrap="tile")}, ValueError, "wrap: 'tile' is not one of repeat"),
         ({"up": "w"}, ValueError, "up: 'w'"),
     ],
 )

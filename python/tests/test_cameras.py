@@ -83,7 +83,7 @@ def test_a_camera_that_misses_is_a_warning():
         (lambda: Camera.from_opencv(K, R, (1, 2)), r"t must have the shape \(3,\)"),
         (lambda: Camera.from_opencv(K, np.eye(4), (1, 2, 3)), "leave t out"),
         (lambda: Camera.from_opengl(moved(1, 2, 3).T), "pose does not end in the row"),
-        (lambda: Camera.from_opengl(np.eye(4), yfov=60), "field of view"),
+        (lambda: Camera.from_opengl(np.eye(4), yfov=60), "yfov is in radians"),
         (lambda: Camera.from_opengl(np.eye(4), yfov=1, height=2), "only one of"),
         (lambda: Camera.look_at((1, 1, 1), (1, 1, 1)), "eye"),
         (lambda: Camera(view="above"), "view: 'above' is not one of iso, front"),
@@ -94,3 +94,23 @@ def test_a_camera_that_misses_is_a_warning():
 def test_a_bad_camera_is_refused_when_it_is_made(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+def test_an_orthographic_camera_does_not_see_behind_it():
+    room = rastrum.Scene()
+    room.add(square(), id=1), room.add(square(), moved(z=3), id=2)
+    frame = rastrum.render(room, Camera.from_opengl(moved(z=2), height=2), size=1, depth=True, ids=True)
+    assert (frame.depth.item(), frame.ids.item()) == (pytest.approx(2), 1)
+
+
+def test_matrices_may_be_flat_and_switches_numpy_s():
+    assert Camera.from_opencv(K.ravel(), R.ravel(), [1, 2, 3]) == Camera.from_opencv(K, R, [1, 2, 3])
+    plain, numpy_s = (rastrum.render(square(), size=16, ortho=on, edges=on) for on in (True, np.True_))
+    assert np.array_equal(plain.color, numpy_s.color)
+
+
+def test_slips_are_named():
+    with pytest.raises(ValueError, match=r"^t must be finite"):
+        Camera.from_opencv([1, 1, 0, 0], t=[0, 0, np.nan])
+    with pytest.raises(TypeError, match="orbit: give the number of frames"):
+        rastrum.render_many(square(), orbit=360)

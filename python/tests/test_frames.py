@@ -93,7 +93,7 @@ def test_an_animation_plays_to_its_end_within_a_moved_model(tmp_path):
 @pytest.mark.parametrize(
     ("keywords", "error", "message"),
     [
-        ({"size": (0, 4)}, ValueError, "0x4"),
+        ({"size": (0, 4)}, ValueError, r"size: \(0, 4\)"),
         ({"size": (4.5, 4)}, ValueError, "size: "),
         ({"samples": 2}, ValueError, "samples: 2 is not one of 1, 4"),
         ({"shading": "phong"}, ValueError, "shading: 'phong' is not one of pbr"),
@@ -133,3 +133,9 @@ def test_goldens(tmp_path, monkeypatch):
         rastrum.assert_matches("square", frame, folder=folder)
     assert np.array_equal(Image.open(folder / "failures/square.new.png"), frame.color)
     rastrum.assert_matches("square", frame.color, folder=folder, tolerance=1)
+
+
+def test_frames_can_be_picked_as_rows_are():
+    frames = rastrum.render_many(square(), size=8, frames=3, orbit=90, ambient=[0.5] * 3)
+    for index in ([0, 2], np.array([True, False, True])):
+        assert np.array_equal(frames[index].color, frames.color[::2])

@@ -16,6 +16,24 @@ def test_colours_and_textures():
     assert unlit(Scene.from_trimesh(trimesh.Trimesh(CORNERS, FACES, visual=visual))) == QUARTERS.tolist()
 
 
+def test_what_trimesh_fills_in_is_no_material():
+    def drawn(uvs=UVS, **visual):
+        mesh = trimesh.Trimesh(CORNERS, FACES, visual=trimesh.visual.TextureVisuals(uvs, **visual))
+        return unlit(Scene.from_trimesh(mesh), color="#00f")
+
+    assert drawn() == [[BLUE] * 2] * 2
+    assert drawn(np.pad(UVS, [(0, 0), (0, 1)]), image=QUARTERS) == QUARTERS.tolist()
+    tinted = trimesh.visual.material.SimpleMaterial(Image.new("RGB", (1, 1), "white"), diffuse=RED)
+    assert drawn(material=tinted) == [[RED] * 2] * 2
+
+
+@pytest.mark.parametrize("both_sides", [False, True])
+def test_a_gltf_material_says_whether_backs_show(both_sides):
+    visual = trimesh.visual.TextureVisuals(material=trimesh.visual.material.PBRMaterial(doubleSided=both_sides))
+    mesh = trimesh.Trimesh(CORNERS, [FACES[0], FACES[1, ::-1]], visual=visual)
+    assert (unlit(Scene.from_trimesh(mesh))[0][0] == WHITE) == both_sides
+
+
 def test_several_materials_on_one_mesh():
     materials = [trimesh.visual.material.SimpleMaterial(diffuse=color) for color in (RED, GREEN)]
     visual = trimesh.visual.TextureVisuals(
@@ -32,9 +50,10 @@ def test_points_and_paths():
         assert Scene.from_trimesh(trimesh.load_path(CORNERS[:, :columns])).info()["lines"] == 3
 
 
-def test_a_scene_keeps_its_poses():
+def test_a_scene_keeps_its_poses_and_names():
     parts = trimesh.Scene()
-    parts.add_geometry(trimesh.Trimesh(CORNERS, FACES), transform=moved(1, 1, 2))
+    parts.add_geometry(trimesh.Trimesh(CORNERS, FACES), transform=moved(1, 1, 2), geom_name="lid")
+    assert Scene.from_trimesh(parts).info()["parts"][0]["name"] == "lid"
     assert rastrum.render(Scene.from_trimesh(parts), FRONT, size=2, depth=True).depth.round(4).tolist() == [
         [0, 3],
         [0, 0],

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+pub(super) use crate::formats::plain;
 use crate::job::Event;
 
 /// Prints a result. A reader that has had enough, as `head` does, is no fault.
@@ -27,12 +28,6 @@ pub fn warning(message: impl Display) {
 
 fn report(kind: &str, message: impl Display) {
     io::stderr().write_all(format!("{kind}: {}\n", plain(message)).as_bytes()).ok();
-}
-
-/// Text from a file or a file's name, with nothing that a terminal would take as a command.
-pub fn plain(text: impl Display) -> String {
-    let shown = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.to_string().chars().map(shown).collect()
 }
 
 /// Shows a job's events. Its bar appears only on a terminal, and only when there is more than one step.

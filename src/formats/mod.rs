@@ -34,8 +34,6 @@ pub mod write;
 
 #[cfg(feature = "formats")]
 pub use arrays::{MeshArrays, load_arrays};
-#[cfg(feature = "cli")]
-pub(crate) use loading::load_noting;
 #[cfg(feature = "formats")]
 pub(crate) use loading::read_stream;
 #[cfg(feature = "formats")]
@@ -43,3 +41,5 @@ pub use loading::{
     FolderResolver, LoadError, LoadOptions, Loaded, Location, NoFiles, Place, ResolveError, Resolver, WantedMaps,
     Warning, is_model_path, limits, load, load_bytes, read_file,
 };
+#[cfg(feature = "cli")]
+pub(crate) use loading::{load_noting, plain};

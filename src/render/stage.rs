@@ -85,12 +85,12 @@ impl<'a> Stage<'a> {
 }
 
 impl PreparedScene {
-    /// The camera with its unset clip planes chosen to keep the whole scene.
+    /// The camera with its unset clip planes chosen to keep all of the scene that is ahead of it.
     pub fn fit_depth(&self, camera: &Camera) -> Camera {
         let Some(bounds) = self.batches.bounds else { return *camera };
         let centre = camera.distance_ahead((bounds.min + bounds.max) / 2.0);
         let reach = camera.forward().abs().dot(bounds.max - bounds.min) / 2.0;
-        camera.fit_depth(centre - reach, centre + reach)
+        camera.fit_depth((centre - reach).max(0.0), (centre + reach).max(f64::MIN_POSITIVE))
     }
 
     /// Each instance's matrix, from one that takes offsets from `origin`. That cancels before anything is rounded.

@@ -119,3 +119,14 @@ fn a_plain_picture_is_blank_only_if_no_surface_shows() {
     assert!(!shows([8.0, 9.0], white(1.0, AlphaMode::Opaque), Vec4::W));
     assert!(!shows([-9.0, 9.0], white(0.0, AlphaMode::Blend), Vec4::ZERO));
 }
+
+#[test]
+fn an_orthographic_view_sees_behind_its_eye_only_if_told_to() {
+    let (mut scene, mut settings) = (Scene::default(), row_of_four());
+    add_strip(&mut scene, [0.0, 2.0], 11.0, Material::default());
+    assert_eq!(draw(scene.clone(), &settings).frame().ids, [0; 4]);
+    add_strip(&mut scene, [1.0, 3.0], 0.0, Material::default());
+    assert_eq!(draw(scene.clone(), &settings).frame().ids, [0, 2, 2, 0]);
+    settings.viewpoint.near = Some(-5.0);
+    assert_eq!(draw(scene, &settings).frame().ids, [1, 1, 2, 0]);
+}

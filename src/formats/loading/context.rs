@@ -123,15 +123,17 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Text from a file made safe for a terminal: of bounded length, with control characters spelled out.
+/// Text from a file, of bounded length and safe for a terminal.
 fn printable(text: impl Display) -> String {
-    let mut shown = String::new();
-    for (index, character) in text.to_string().chars().enumerate() {
-        match character {
-            _ if index == MESSAGE_CHARS => return shown + "...",
-            _ if character.is_control() => shown.extend(character.escape_default()),
-            _ => shown.push(character),
-        }
+    let text = text.to_string();
+    match text.char_indices().nth(MESSAGE_CHARS) {
+        Some((end, _)) => plain(&text[..end]) + "...",
+        None => plain(text),
     }
-    shown
+}
+
+/// Text from a file or a file's name, with nothing that a terminal would take as a command.
+pub(crate) fn plain(text: impl Display) -> String {
+    let shown = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.to_string().chars().map(shown).collect()
 }

@@ -15,6 +15,8 @@ mod uri;
 use std::path::{Path, PathBuf};
 
 pub(crate) use context::Context;
+#[cfg(feature = "cli")]
+pub(crate) use context::plain;
 use detect::Format;
 pub use detect::is_model_path;
 pub use error::{LoadError, Location, Place, Warning};
