@@ -150,7 +150,9 @@ fn with_a_shader(input: &mut Unstructured, frame: &mut Framebuffer) -> Result<Op
     let draw = clusters.as_ref().map_or(draw, |clusters| draw.clustered(clusters)).instances(instances).state(state);
     let mut pass = if resumes { frame.resume() } else { frame.clear(vector(input)?) };
     let shader = Textured { positions: &positions, matrices: &matrices, texture: &texture, sampler, discards };
-    Ok(pass.draw(shader, draw).and_then(|()| pass.finish()).ok())
+    let drawn = pass.draw(shader, draw).and_then(|()| pass.finish());
+    assert!(!matches!(drawn, Err(PipelineError::Lookup { .. })), "the shader's lookup is sound");
+    Ok(drawn.ok())
 }
 
 fn immediately(input: &mut Unstructured, frame: &mut Framebuffer) -> Result<Option<()>> {

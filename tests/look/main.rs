@@ -4,6 +4,7 @@ mod edges;
 mod goldens;
 mod lights;
 mod materials;
+mod mixtures;
 mod preparing;
 mod shadows;
 mod support;

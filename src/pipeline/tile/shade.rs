@@ -45,6 +45,10 @@ impl Shading {
         mut runs: &mut [Run],
         samples: &mut Samples,
     ) {
+        // With nothing set up, the layout is still that of another call.
+        if runs.is_empty() {
+            return;
+        }
         let (set, layout) = (context.set, &self.records.layout);
         let mut lookups = Lookups::new(layout, purpose == Purpose::Discard);
         call.program.list_lookups(&mut lookups);
