@@ -3,7 +3,7 @@
 use criterion::{Criterion, criterion_group, criterion_main};
 use rastrum::glam::{dvec3, vec2, vec3};
 use rastrum::immediate::{Layers, Rectangle};
-use rastrum::pipeline::Derivatives;
+use rastrum::pipeline::{Derivatives, TexCoord};
 use rastrum::prelude::*;
 use rastrum::scene::shapes;
 use rastrum::transform::pixel_projection;
@@ -83,13 +83,17 @@ fn closures(criterion: &mut Criterion) {
     let mut random = fastrand::Rng::with_seed(1);
     let noise: Vec<u8> = std::iter::repeat_with(|| random.u8(..)).take(512 * 512 * 4).collect();
     let texture = Texture::from_rgba8(512, 512, &noise, Encoding::Srgb).unwrap();
-    let closure = ClosureShader::new(
+    let sampling = ClosureShader::new(
         &COVER,
         |at, _| (at.extend(1.0), Derivatives::of(vec2(at.x, at.y) * 2.0)),
         |uv, pixel| pixel.sample(&texture, &Sampler::TRILINEAR, uv),
     );
+    let per_vertex = |at: &Vec3, _| (at.extend(1.0), TexCoord(vec2(at.x, at.y) * 2.0));
+    let with_texture =
+        ClosureShader::new(&COVER, per_vertex, |_, pixel| pixel.texel).with_texture(&texture, Sampler::TRILINEAR);
     time_shader(criterion, "textured/wide", Textured(&texture), whole);
-    time_shader(criterion, "textured/closure", closure, whole);
+    time_shader(criterion, "textured/closure", with_texture, whole);
+    time_shader(criterion, "textured/sample", sampling, whole);
 }
 
 fn small_calls(criterion: &mut Criterion) {

@@ -1,4 +1,6 @@
 //! Resident memory over 10,000 frames whose sizes, scenes and looks keep changing. It reads Linux's `/proc`.
+//!
+//! The same thousand frames come ten times, so any rise after the first rounds is growth and not a larger scene.
 
 use rastrum::glam::{DMat4, Vec4};
 use rastrum::image::RgbaImage;
@@ -15,9 +17,12 @@ fn resident_megabytes() -> Option<f64> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (mut random, mut renderer) = (fastrand::Rng::with_seed(1), Renderer::new(Raster::default())?);
+    let (mut random, mut renderer) = (fastrand::Rng::new(), Renderer::new(Raster::default())?);
     let mut peak = 0f64;
     for frame in (0..FRAMES).step_by(10) {
+        if frame % 1000 == 0 {
+            random.seed(1);
+        }
         let mut shot = Shot::new(scene(&mut random), &Settings::default())?;
         for _ in 0..10 {
             let mut settings = Settings::default();

@@ -38,6 +38,6 @@ pub use pass::Pass;
 pub use profile::Profile;
 pub use shader::{
     Attribute, ClosureShader, Derivatives, Flat, Fragment, FragmentDepth, Lookups, Output, Pixel, PlainOutput,
-    PlainVaryings, Shader, VaryingReader, VaryingWriter, Varyings, Vertex, VertexId,
+    PlainVaryings, Shader, TexCoord, VaryingReader, VaryingWriter, Varyings, Vertex, VertexId,
 };
 pub use state::{ColorMask, Cull, DepthBias, DepthTest, State, Stencil, StencilFace, StencilOp, StencilTest, Winding};

@@ -1,5 +1,5 @@
 use rastrum::glam::{vec2, vec3};
-use rastrum::pipeline::{Derivatives, Pixel, VertexId};
+use rastrum::pipeline::{Derivatives, Pixel, TexCoord, VertexId};
 use rastrum::prelude::*;
 use rastrum::simd::InstructionSet;
 use rastrum::texture::{DepthTexture, Wrap};
@@ -99,6 +99,17 @@ fn a_pixel_samples_the_level_that_its_size_asks_for() {
     assert_pixel(&large, 0, 2, [0.25, 0.0, 0.75, 1.0]);
     cover(&mut small, shader);
     assert_pixel(&small, 0, 0, [0.5, 0.5, 0.5, 1.0]);
+}
+
+#[test]
+fn a_shaders_own_texture_is_read_at_its_coordinates() {
+    let (texture, mut frame) = (quarters(), float_frame(4, 4));
+    let per_pixel = |(_, TexCoord(at)), pixel: Pixel| pixel.texel.with_w(at.x);
+    let plain = ClosureShader::new(&COVER, |&at, _| (clip(at), (at, TexCoord(uv(at)))), per_pixel);
+    cover(&mut frame, plain.with_texture(&texture, Sampler::TRILINEAR.wrapping(Wrap::Clamp)));
+    assert_pixel(&frame, 1, 0, [0.75, 0.25, 0.0, 0.375]);
+    cover(&mut frame, plain);
+    assert_pixel(&frame, 1, 0, [1.0, 1.0, 1.0, 0.375]);
 }
 
 #[test]

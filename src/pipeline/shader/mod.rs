@@ -3,15 +3,17 @@
 mod closure;
 mod fragment;
 mod lookups;
+mod plain;
 mod program;
 mod varyings;
 mod vertex;
 
-pub use closure::{ClosureShader, Pixel, PlainOutput, PlainVaryings, VertexId};
+pub use closure::{ClosureShader, Pixel, VertexId};
 pub(super) use fragment::{BATCH_BLOCKS, Batch, Column, Inputs, Kinds, MAX_OUTPUTS};
 pub use fragment::{Fragment, Output};
 use glam::Mat4;
 pub use lookups::Lookups;
+pub use plain::{PlainOutput, PlainVaryings, TexCoord};
 pub(super) use program::{Positions, Program, Vertices};
 pub use varyings::{Derivatives, Flat, FragmentDepth, VaryingReader, VaryingWriter, Varyings};
 pub(super) use varyings::{Layout, VertexValues};
