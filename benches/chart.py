@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
+FONT = 'font-family="sans-serif" font-size="12"'
 WIDTH, LEFT, TOP, ROW = 640, 250, 40, 22
 
 rows = re.findall(
@@ -20,6 +21,6 @@ for number, (ratio, name) in enumerate([*bars, (1.0, "llvmpipe")]):
         f'<rect x="{LEFT}" y="{y}" width="{ratio * unit:.1f}" height="{ROW - 6}" fill="{color}"/>',
         f'<text x="{LEFT + ratio * unit + 6:.1f}" y="{y + 12}">{ratio:g}</text>',
     ]
-head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" font-family="sans-serif" font-size="12">'
+head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" {FONT}>'
 paper = f'<rect width="{WIDTH}" height="{height}" fill="white"/>'
 (DOCS / "speed.svg").write_text("\n".join([head, paper, *shapes, "</svg>\n"]), "utf-8")
