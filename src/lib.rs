@@ -101,3 +101,7 @@ struct LibraryManual;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/look.md")]
 struct LookManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/golden-testing.md")]
+struct GoldenManual;

@@ -55,16 +55,17 @@ enum Status {
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     reuse_freed_memory();
-    let status = match Arguments::try_parse_from(flags::join_optional_values(words.into_iter().map(Into::into))) {
-        Ok(Arguments { command }) => command.run().unwrap_or_else(|error| {
-            terminal::error(format_args!("{error:#}"));
-            Status::Failed
-        }),
+    let outcome = match Arguments::try_parse_from(flags::join_optional_values(words.into_iter().map(Into::into))) {
+        Ok(Arguments { command }) => command.run(),
         Err(message) => {
-            message.print().ok();
-            if message.use_stderr() { Status::Failed } else { Status::Done }
+            let status = if message.use_stderr() { Status::Failed } else { Status::Done };
+            message.print().map(|()| status).context("cannot write to standard output")
         }
     };
+    let status = outcome.unwrap_or_else(|error| {
+        terminal::error(format_args!("{error:#}"));
+        Status::Failed
+    });
     status as u8
 }
 

@@ -1,21 +1,18 @@
 //! Results go to standard output; warnings, errors and progress go to standard error.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::sync::OnceLock;
 
-use anyhow::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub(super) use crate::formats::plain;
+use crate::formats::write::save_bytes;
 use crate::job::Event;
 
-/// Prints a result. A reader that has had enough, as `head` does, is no fault.
+/// Prints a result.
 pub fn print(text: impl Display) -> anyhow::Result<()> {
-    match writeln!(io::stdout().lock(), "{}", text.to_string().trim_end()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write to standard output"),
-    }
+    Ok(save_bytes("-", format!("{}\n", text.to_string().trim_end()).as_bytes())?)
 }
 
 pub fn error(message: impl Display) {

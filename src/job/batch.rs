@@ -1,5 +1,6 @@
 //! Draws many models, each alone.
 
+use std::io::ErrorKind;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
@@ -7,6 +8,7 @@ use rayon::prelude::*;
 
 use super::plan::Task;
 use super::{Event, Job, JobError, Listener};
+use crate::formats::write::{WriteError, WriteProblem};
 
 /// Up to this size each thread takes a model of its own, since much of a small model's time is serial. Larger
 /// ones go one at a time, which bounds memory.
@@ -36,9 +38,13 @@ impl Job {
                 let mut renderers = self.renderers()?;
                 while let Some(task) = queue.get(taken.fetch_add(1, Relaxed)) {
                     let write = |mut shot| self.write_frames(task, &mut shot, &mut renderers, &without_frames);
-                    if let Err(error) = self.open(task, &without_frames).and_then(write) {
-                        failed.fetch_add(1, Relaxed);
-                        listener(Event::Failed(&error));
+                    match self.open(task, &without_frames).and_then(write) {
+                        Ok(()) => {}
+                        Err(JobError::Write(error)) if would_recur(&error) => return Err(error.into()),
+                        Err(error) => {
+                            failed.fetch_add(1, Relaxed);
+                            listener(Event::Failed(&error));
+                        }
                     }
                     listener(Event::Progress { done: done.fetch_add(1, Relaxed) + 1, total: tasks.len() as u64 });
                 }
@@ -46,5 +52,15 @@ impl Job {
             })?;
         }
         Ok(failed.into_inner())
+    }
+}
+
+/// Whether it is the disk or the folder that refuses, and not the one file.
+fn would_recur(error: &WriteError) -> bool {
+    let WriteProblem::Io(cause) = &error.problem else { return false };
+    match cause.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::ReadOnlyFilesystem => true,
+        ErrorKind::PermissionDenied => !error.path.exists(),
+        _ => false,
     }
 }

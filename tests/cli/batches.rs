@@ -29,6 +29,19 @@ fn a_bad_model_is_reported_and_the_rest_go_on() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_ends_a_batch_with_one_line() {
+    let folder = Folder::new();
+    for name in ["a", "b", "c"] {
+        folder.write(&format!("parts/{name}.stl"), TRIANGLE);
+        std::os::unix::fs::symlink("/dev/full", folder.path(&format!("{name}.png"))).unwrap();
+    }
+    let ran = folder.run("render parts -s 8 -o {model}.png");
+    assert!(ran.status == 2 && ran.stderr.ends_with("the disk is full\n"), "{}", ran.stderr);
+    assert_eq!(ran.stderr.lines().count(), 1);
+}
+
+#[test]
 fn two_models_never_write_to_one_name() {
     let folder = Folder::new();
     folder.write("other/steps.obj", STEPS);

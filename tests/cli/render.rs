@@ -107,7 +107,11 @@ fn an_output_never_replaces_an_input() {
 fn a_closed_pipe_is_one_line() {
     let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
     drop(reader);
-    let ran = crate::program().arg("render").arg(folder.path("steps.obj")).arg("-o-").stdout(writer).output().unwrap();
     let line = "error: cannot write to standard output: the program reading it closed the pipe\n";
-    assert_eq!((ran.status.code(), &ran.stderr[..]), (Some(2), line.as_bytes()));
+    for words in [&["render", "-o-"][..], &["info"]] {
+        let mut command = crate::program();
+        let ran =
+            command.args(words).arg(folder.path("steps.obj")).stdout(writer.try_clone().unwrap()).output().unwrap();
+        assert_eq!((ran.status.code(), &ran.stderr[..]), (Some(2), line.as_bytes()));
+    }
 }

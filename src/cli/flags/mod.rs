@@ -58,7 +58,7 @@ struct RasterFlags {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Motion")]
 struct MotionFlags {
-    /// The number of frames [default: 1; 60 for bench; the whole --animation for .gif, .apng or {frame}]
+    /// The number of frames [default: 1; 60 for bench; 250 for view; the whole --animation for .gif, .apng or {frame}]
     #[arg(long, value_name = "N", value_parser = values::frames())]
     frames: Option<u32>,
     /// Turn the eye by this much over the frames, counter-clockwise from above
