@@ -34,11 +34,11 @@ fn a_full_disk_ends_a_batch_with_one_line() {
     let folder = Folder::new();
     for name in ["a", "b", "c"] {
         folder.write(&format!("parts/{name}.stl"), TRIANGLE);
-        std::os::unix::fs::symlink("/dev/full", folder.path(&format!("{name}.png"))).unwrap();
     }
-    let ran = folder.run("render parts -s 8 -o {model}.png");
+    std::os::unix::fs::symlink("/dev/full", folder.path("a.png")).unwrap();
+    let ran = folder.run("render parts -s 8 -o {model}.png --threads 1");
     assert!(ran.status == 2 && ran.stderr.ends_with("the disk is full\n"), "{}", ran.stderr);
-    assert_eq!(ran.stderr.lines().count(), 1);
+    assert!(ran.stderr.lines().count() == 1 && !folder.path("b.png").exists());
 }
 
 #[test]
