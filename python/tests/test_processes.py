@@ -98,6 +98,9 @@ import signal, threading
 import numpy as np
 import rastrum
 
+# A shell's background jobs inherit an ignored SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 # Drawn to its end, the batch would take hours.
 scene = rastrum.Scene.from_arrays(np.random.default_rng(0).random((200_000, 3)))
 threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
