@@ -1,5 +1,6 @@
 //! The model formats, and how a file's is told. A new format is a module and a row.
 
+use std::io::Read;
 use std::path::Path;
 
 use super::paths::has_extension;
@@ -10,6 +11,9 @@ use crate::scene::Scene;
 /// The paths that a model of this name gives for other files, used or not. A broken model has its list too.
 type ListReferences = fn(&[u8], &str, &dyn Resolver) -> Vec<String>;
 
+type CanStream = fn(&[u8]) -> bool;
+pub(super) type ReadStream = fn(&mut (dyn Read + Send), &mut Context) -> Result<Scene, LoadError>;
+
 pub(super) struct Format {
     extensions: &'static [&'static str],
     /// Whether the bytes are surely of this format. It is told whether the extension is one of the format's.
@@ -17,6 +21,8 @@ pub(super) struct Format {
     /// For a file that has no format's signature.
     sniff: fn(&Head) -> Sniff,
     pub read: fn(&[u8], &mut Context) -> Result<Scene, LoadError>,
+    /// Whether a large file that starts so can be read without being held, and how. It names no other files.
+    stream: Option<(CanStream, ReadStream)>,
     references: Option<ListReferences>,
 }
 
@@ -28,6 +34,7 @@ static FORMATS: &[Format] = &[
         has_signature: gltf::has_signature,
         sniff: gltf::sniff,
         read: gltf::read,
+        stream: None,
         references: Some(gltf::references),
     },
     Format {
@@ -35,6 +42,7 @@ static FORMATS: &[Format] = &[
         has_signature: threemf::has_signature,
         sniff: |_| Sniff::Unknown,
         read: threemf::read,
+        stream: None,
         references: None,
     },
     Format {
@@ -42,6 +50,7 @@ static FORMATS: &[Format] = &[
         has_signature: |_, _| false,
         sniff: obj::sniff,
         read: obj::read,
+        stream: None,
         references: Some(obj::references),
     },
     Format {
@@ -49,6 +58,7 @@ static FORMATS: &[Format] = &[
         has_signature: ply::has_signature,
         sniff: ply::sniff,
         read: ply::read,
+        stream: None,
         references: Some(ply::references),
     },
     Format {
@@ -56,6 +66,7 @@ static FORMATS: &[Format] = &[
         has_signature: stl::has_signature,
         sniff: stl::sniff,
         read: stl::read,
+        stream: Some((stl::can_stream, stl::read_stream)),
         references: None,
     },
 ];
@@ -100,6 +111,12 @@ pub(super) fn format_of(bytes: &[u8], name: &Path) -> Result<&'static Format, St
         Some((format, _)) => Ok(format),
         None => Err(format!("this is not a {} model", format_names())),
     }
+}
+
+/// The reader for a file with these first [`Head::BYTES`], if it can take the file as a stream.
+pub(super) fn stream_reader(head: &[u8], name: &Path) -> Option<ReadStream> {
+    let (can_stream, read) = format_of(head, name).ok()?.stream?;
+    can_stream(head).then_some(read)
 }
 
 /// The things that people often have in a model's place.

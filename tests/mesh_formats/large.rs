@@ -1,5 +1,6 @@
 //! Files large enough to be read in many pieces, and models far from the origin.
 
+use rastrum::formats::{self, LoadOptions};
 use rastrum::glam::{DMat4, dvec3, vec3};
 
 use crate::fixtures::Shape;
@@ -36,6 +37,29 @@ fn relative_indices_continuations_and_line_numbers_carry_across_pieces() {
     let text: String = shape.corners().map(|corners| vertices(corners) + "f -3 \\\r\n-2 -1\r\n").collect();
     assert!(triangles(&clean("a.obj", &text)) == shape.corners().collect::<Vec<_>>());
     assert_refused("a.obj", text + "f 0 1 2", &format!(":{}:", 8 * shape.triangles.len() + 1));
+}
+
+#[test]
+fn a_text_stl_is_read_from_its_file_in_less_memory_than_it_fills() {
+    const FACETS: usize = 3000;
+    let padding = " ".repeat(4000);
+    let facet = |x| {
+        format!(
+            "facet normal 0 0 1{padding}\r\nouter loop\r\nvertex {x} 0 0\r\nvertex {x} 1 0\r\nvertex {x} 0 1\r\nendloop\r\nendfacet\r\n"
+        )
+    };
+    let text = "solid long\r\n".to_owned() + &(0..FACETS).map(facet).collect::<String>();
+    let folder = tempfile::tempdir().unwrap();
+    let load = |end: &str| {
+        std::fs::write(folder.path().join("a.stl"), text.clone() + end).unwrap();
+        formats::load(folder.path().join("a.stl"), &LoadOptions { memory: Some(4 << 20), ..LoadOptions::default() })
+    };
+    let scene = quiet(load("endsolid"));
+    assert_eq!(part_names(&scene), ["long"]);
+    assert!(triangles(&scene).iter().map(|corners| corners[0].x as usize).eq(0..FACETS));
+    let message = load("facet normal 0 0 1\r\nwrong word here").unwrap_err().to_string();
+    assert!(message.contains(&format!("a.stl:{}:", 7 * FACETS + 3)), "{message}");
+    warned(load(""), &format!(":{}: `endsolid` is missing", 7 * FACETS + 2));
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::formats::reading::Budget;
 use crate::formats::reading::limits::FILE_BYTES;
+use crate::formats::reading::{Budget, Head};
 
 /// What a stream of unknown length is read by.
 const STEP_BYTES: usize = 1 << 20;
@@ -13,6 +13,14 @@ const STEP_BYTES: usize = 1 << 20;
 /// The bytes of a file that is within [`FILE_BYTES`], read on the current rayon pool.
 pub(super) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     read_file_within(path, &Budget::new(Some(u64::MAX)))
+}
+
+/// The start of a file that is large enough to be worth streaming and within the limit, and the file from there on.
+pub(super) fn head_of_large(path: &Path) -> Option<(Vec<u8>, File)> {
+    const LARGE_BYTES: usize = 8 << 20;
+    within_limit(path.metadata().ok()?.len()).ok().filter(|&length| length >= LARGE_BYTES)?;
+    let (mut head, mut file) = (vec![0; Head::BYTES], File::open(path).ok()?);
+    file.read_exact(&mut head).ok().map(|()| (head, file))
 }
 
 pub(super) fn read_file_within(path: &Path, budget: &Budget) -> io::Result<Vec<u8>> {

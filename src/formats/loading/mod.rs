@@ -8,7 +8,7 @@ mod model_file;
 mod package;
 mod search;
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -62,6 +62,10 @@ pub fn load_bytes(
 impl ModelFile {
     /// `budget` is the one with which the file was opened.
     pub(crate) fn load(&self, maps: WantedMaps, budget: &Budget) -> Result<Loaded, LoadError> {
+        if let Some((rest, read)) = &self.stream {
+            let files = Accounted { resolver: self.resolver(), budget };
+            return run_reader(self.name(), files, maps, &|context| read(&mut self.bytes().chain(rest), context));
+        }
         // Unpacking a package's member again would start its limits afresh.
         let load = if self.is_in_package() { load_model } else { load_model_or_archive };
         load(self.bytes(), self.name(), self.resolver(), maps, budget)

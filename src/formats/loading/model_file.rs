@@ -6,18 +6,20 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::archive::Archive;
-use super::file::{read_file_within, read_stream};
+use super::file::{head_of_large, read_file_within, read_stream};
 use super::folder::{FolderResolver, Listings, refuse_escape};
 use super::package::{self, Package};
 use crate::debug::short_debug;
 use crate::formats::paths::is_archive_path;
 use crate::formats::reading::{Accounted, Budget, LoadError, LoadOptions, NoFiles, Place, Resolver, default_memory};
-use crate::formats::table;
+use crate::formats::table::{self, ReadStream};
 
 /// A model's bytes, and the files that it may read. [`load`](super::load) gives them to [`load_bytes`](super::load_bytes).
 pub struct ModelFile {
     name: String,
     bytes: Vec<u8>,
+    /// If those are only the start of a large file: the rest, and its reader.
+    pub(super) stream: Option<(File, ReadStream)>,
     files: Files,
 }
 
@@ -49,17 +51,33 @@ impl FileCache {
 impl ModelFile {
     /// Reads a file, the only model in a ZIP archive, or one that is named as in `download.zip/source/chair.obj`.
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
-        Self::open_within(path.as_ref(), options, &Budget::new(options.memory), &FileCache::default())
+        refuse_escape(Self::holder_of(path.as_ref()), options)?;
+        Self::open_whole(path.as_ref(), options, &Budget::new(options.memory), &FileCache::default())
     }
 
+    /// The same for one [`load`](Self::load), which may be left to read most of the file.
     pub(crate) fn open_within(
         path: &Path,
         options: &LoadOptions,
         budget: &Budget,
         cache: &FileCache,
     ) -> Result<Self, LoadError> {
+        refuse_escape(Self::holder_of(path), options)?;
+        if let Some((bytes, rest)) = head_of_large(path)
+            && let Some(read) = table::stream_reader(&bytes, path)
+        {
+            return Ok(Self {
+                name: path.to_string_lossy().into(),
+                bytes,
+                stream: Some((rest, read)),
+                files: Files::None,
+            });
+        }
+        Self::open_whole(path, options, budget, cache)
+    }
+
+    fn open_whole(path: &Path, options: &LoadOptions, budget: &Budget, cache: &FileCache) -> Result<Self, LoadError> {
         let file = Self::holder_of(path);
-        refuse_escape(file, options)?;
         let failure = |cause| read_error(path, cause, budget);
         if is_archive_path(file) && file.is_file() {
             let member = path.strip_prefix(file).unwrap_or(path);
@@ -67,7 +85,7 @@ impl ModelFile {
                 Ok(archive) if !archive.is_3mf() => {
                     let (package, member, bytes) = Package::open(archive, member, budget).map_err(failure)?;
                     let name = file.join(member).to_string_lossy().into();
-                    return Ok(Self { name, bytes, files: Files::Package(package) });
+                    return Ok(Self { name, bytes, stream: None, files: Files::Package(package) });
                 }
                 Err(cause) if file != path => return Err(failure(cause)),
                 // Its content tells what it is instead.
@@ -76,7 +94,7 @@ impl ModelFile {
         }
         let bytes = read_file_within(path, budget).map_err(failure)?;
         let files = Files::Folder(FolderResolver::beside(path, options, cache.listings.clone())?);
-        Ok(Self { name: path.to_string_lossy().into(), bytes, files })
+        Ok(Self { name: path.to_string_lossy().into(), bytes, stream: None, files })
     }
 
     pub(super) fn is_in_package(&self) -> bool {
@@ -88,7 +106,7 @@ impl ModelFile {
         let name = "standard input";
         let bytes = read_stream(io::stdin(), 0, budget).map_err(|cause| read_error(name.as_ref(), cause, budget))?;
         let folder = options.asset_root.as_deref().map(|root| FolderResolver::new(root, None)).transpose()?;
-        Ok(Self { name: name.into(), bytes, files: folder.map_or(Files::None, Files::Folder) })
+        Ok(Self { name: name.into(), bytes, stream: None, files: folder.map_or(Files::None, Files::Folder) })
     }
 
     /// The file on disk that holds a model: its own, or the archive in its path.

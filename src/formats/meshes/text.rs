@@ -33,8 +33,14 @@ pub fn quote(word: &[u8]) -> String {
 
 /// The line that holds `offset`.
 pub fn line_at(text: &[u8], offset: usize) -> Place {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', &text[..offset.min(text.len())]);
-    Place::Line(1 + ends.filter(|&end| !text[end..].starts_with(b"\r\n")).count())
+    Place::Line(1 + line_ends(text, offset))
+}
+
+/// The lines that end before `offset`.
+pub fn line_ends(text: &[u8], offset: usize) -> usize {
+    let before = &text[..offset.min(text.len())];
+    let lone_returns = memchr::memchr_iter(b'\r', before).filter(|&end| !text[end..].starts_with(b"\r\n"));
+    memchr::memchr_iter(b'\n', before).count() + lone_returns.count()
 }
 
 /// Cuts `text` into pieces for parallel parsing. A piece ends with a line that `may_end` accepts.

@@ -5,6 +5,8 @@ mod colors;
 mod evidence;
 mod solids;
 
+use std::io::Read;
+
 use binary::bytes_after_facets;
 pub(super) use evidence::{has_signature, holds_facets, sniff};
 use glam::{DVec3, Vec3};
@@ -21,13 +23,27 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<Scene, LoadErr
         binary::read(bytes, &mut scene, context)?;
         return Ok(scene);
     }
-    // Binary headers often begin with "solid", so what follows decides: a count and a facet hold control bytes.
     let text = text::decode(bytes);
-    if text.iter().skip(80).take(54).all(|&byte| byte >= b' ' || byte.is_ascii_whitespace()) {
-        solids::read(&text, &mut scene, context)?;
-    } else {
-        binary::read(bytes, &mut scene, context)?;
+    if is_text(&text) {
+        return read_stream(&mut &*text, context);
     }
+    binary::read(bytes, &mut scene, context)?;
+    Ok(scene)
+}
+
+/// Binary headers often begin with "solid", so what follows decides: a count and a facet hold control bytes.
+fn is_text(bytes: &[u8]) -> bool {
+    bytes.iter().skip(80).take(54).all(|&byte| byte >= b' ' || byte.is_ascii_whitespace())
+}
+
+/// Whether a file that starts so is text that needs no decoding.
+pub(super) fn can_stream(head: &[u8]) -> bool {
+    head.is_ascii() && is_text(head)
+}
+
+pub(super) fn read_stream(text: &mut (dyn Read + Send), context: &mut Context) -> Result<Scene, LoadError> {
+    let mut scene = Scene { up: DVec3::Z, ..Scene::default() };
+    solids::read(text, &mut scene, context)?;
     Ok(scene)
 }
 

@@ -1,5 +1,6 @@
 //! Text STL: any number of solids, each of which becomes a part.
 
+use std::io::Read;
 use std::ops::Range;
 
 use glam::DVec3;
@@ -7,23 +8,23 @@ use glam::DVec3;
 use crate::formats::meshes::text::{self, Keyword, Scanner};
 use crate::formats::meshes::{Draft, Fault, Triangulator, origin_for, parse_in_order, reserve_for_building};
 use crate::formats::reading::Context;
-use crate::formats::{LoadError, limits};
+use crate::formats::{LoadError, Place, limits};
 use crate::parallel;
 use crate::scene::Scene;
 use crate::scene::weld::{distinct, weld_key};
 
 /// A stretch of the file.
 #[derive(Default)]
-struct Solids<'a> {
+struct Solids {
     corners: Vec<DVec3>,
     /// Each solid's first corner and its name. Solids without facets are left out.
-    starts: Vec<(usize, &'a [u8])>,
+    starts: Vec<(usize, String)>,
     /// Whether the last thing read was `endsolid`; `None` if nothing was read.
     is_closed: Option<bool>,
 }
 
-impl<'a> Solids<'a> {
-    fn start(&mut self, corner: usize, name: &'a [u8]) {
+impl Solids {
+    fn start(&mut self, corner: usize, name: String) {
         self.starts.pop_if(|last| last.0 == corner);
         self.starts.push((corner, name));
     }
@@ -35,19 +36,44 @@ impl<'a> Solids<'a> {
     }
 }
 
-pub(super) fn read(text: &[u8], scene: &mut Scene, context: &mut Context) -> Result<(), LoadError> {
-    // A facet takes 72 bytes, and its text at least as many.
-    context.reserve(text.len()).map_err(|spent| context.error(spent))?;
-    let mut all = Solids { starts: vec![(0, b"")], ..Solids::default() };
-    let pieces = text::pieces(text, |line| line.trim_ascii().eq_ignore_ascii_case(b"endfacet"));
-    parse_in_order(&pieces, |piece| parse(text, piece.clone()), |solids| all.append(solids))
-        .map_err(|fault| fault.in_text(text, context))?;
-    let Solids { corners, starts, is_closed } = all;
+/// Parses a window of the text while the next is read. Text takes many times the room of its mesh, so it is never held.
+fn parse_stream(stream: &mut (dyn Read + Send), context: &Context) -> Result<(Solids, Place), LoadError> {
+    const WINDOW_BYTES_FOR_A_THREAD: usize = 2 << 20;
+    let mut all = Solids { starts: vec![(0, String::new())], ..Solids::default() };
+    let (mut window, mut next, mut lines_before, mut has_ended) = (Vec::new(), Vec::new(), 0, false);
+    loop {
+        let mut pieces = text::pieces(&window, |line| line.trim_ascii().eq_ignore_ascii_case(b"endfacet"));
+        let (whole, rest) = window.split_at(pieces.pop_if(|_| !has_ended).map_or(window.len(), |last| last.start));
+        // The window at least doubles around a piece that has no end yet.
+        let wanted = rest.len().max(WINDOW_BYTES_FOR_A_THREAD * rayon::current_num_threads());
+        let corners_before = all.corners.len();
+        let (parsed, (filled, lines)) = parallel::join(
+            || parse_in_order(&pieces, |piece| parse(whole, piece.clone()), |solids| all.append(solids)),
+            || {
+                rest.clone_into(&mut next);
+                ((&mut *stream).take(wanted as u64).read_to_end(&mut next), text::line_ends(whole, whole.len()))
+            },
+        );
+        let line_at = |offset: usize| Place::Line(1 + lines_before + text::line_ends(whole, offset));
+        parsed.map_err(|fault| context.error_at(line_at(fault.offset), fault.message))?;
+        let grown = size_of_val(&all.corners[corners_before..]) + if pieces.is_empty() { rest.len() } else { 0 };
+        context.reserve(grown).map_err(|spent| context.error(spent))?;
+        if has_ended {
+            return Ok((all, line_at(whole.len())));
+        }
+        has_ended = filled.map_err(|cause| context.error(cause))? < wanted;
+        lines_before += lines;
+        std::mem::swap(&mut window, &mut next);
+    }
+}
+
+pub(super) fn read(stream: &mut (dyn Read + Send), scene: &mut Scene, context: &mut Context) -> Result<(), LoadError> {
+    let (Solids { corners, starts, is_closed }, last_line) = parse_stream(stream, context)?;
     limits::ELEMENTS.check(corners.len() / 3).map_err(|message| context.error(message))?;
     limits::NODES.check(starts.len()).map_err(|message| context.error(message))?;
     reserve_for_building(corners.len() / 3, starts.len(), context)?;
     if is_closed == Some(false) && !corners.is_empty() {
-        context.warn_at(text::line_at(text, text.len()), "`endsolid` is missing, so the file may be cut short");
+        context.warn_at(last_line, "`endsolid` is missing, so the file may be cut short");
     }
 
     let origin = origin_for(corners.len(), |corner| corners[corner]);
@@ -61,13 +87,13 @@ pub(super) fn read(text: &[u8], scene: &mut Scene, context: &mut Context) -> Res
     };
     let built = parallel::map(0..starts.len(), build);
     for (built, (_, name)) in built.into_iter().zip(starts) {
-        built.map_err(|message| context.error(message))?.into_part(text::name(name), scene, context)?;
+        built.map_err(|message| context.error(message))?.into_part(name, scene, context)?;
     }
     Ok(())
 }
 
 /// Goes by words, since writers break lines where they please.
-fn parse(text: &[u8], piece: Range<usize>) -> Result<Solids<'_>, Fault> {
+fn parse(text: &[u8], piece: Range<usize>) -> Result<Solids, Fault> {
     let mut scanner = Scanner::new(text, piece);
     let (mut solids, mut keyword, mut triangulator) = (Solids::default(), Keyword::default(), Triangulator::default());
     let (mut outline, mut open_facet) = (Vec::new(), None);
@@ -95,7 +121,7 @@ fn parse(text: &[u8], piece: Range<usize>) -> Result<Solids<'_>, Fault> {
             }
             b"solid" if open_facet.is_none() => {
                 let name = solid_name(text, &mut scanner);
-                solids.start(solids.corners.len(), name);
+                solids.start(solids.corners.len(), text::name(name));
             }
             b"endsolid" if open_facet.is_none() => {
                 solid_name(text, &mut scanner);
