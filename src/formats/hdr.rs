@@ -1,7 +1,7 @@
 //! Radiance HDR pictures. The `image` crate decodes their scanlines, but takes only one signature and one orientation,
 //! and leaves the exposure in.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 
 use image::codecs::hdr::HdrDecoder;
 use image::{ImageDecoder, ImageResult, Rgb32FImage, imageops};
@@ -73,26 +73,56 @@ impl<'a> Header<'a> {
             _ => None,
         };
         let axes = axes.filter(|(slow, fast)| slow.is_x != fast.is_x);
-        let axes = axes.ok_or("its header does not end in a size such as `-Y 512 +X 1024`")?.into();
-        Ok(Self { gains, axes, scanlines: rest })
+        let (slow, fast) = axes.ok_or("its header does not end in a size such as `-Y 512 +X 1024`")?;
+        limits::IMAGE_PIXELS.check(u64::from(slow.length) * u64::from(fast.length))?;
+        Ok(Self { gains, axes: [slow, fast], scanlines: rest })
+    }
+}
+
+const USUAL_SIDE: u32 = 1 << 15;
+
+/// The stored scanlines of a file, in turn.
+pub(crate) struct Scanlines<R> {
+    /// The length of each, and how many there are.
+    pub size: [u32; 2],
+    gains: [f32; 3],
+    rest: R,
+}
+
+impl<R: BufRead> Scanlines<R> {
+    /// `None` unless a sound header lies in the buffer, and the scanlines are rows from the top left, of a usual size.
+    pub fn of_upright(mut file: R) -> Option<Self> {
+        let start = file.fill_buf().ok().filter(|start| is_hdr(start))?;
+        let Header { gains, axes: [slow, fast], scanlines } = Header::read(start).ok()?;
+        let header_bytes = start.len() - scanlines.len();
+        file.consume(header_bytes);
+        let is_upright = fast.is_x && !slow.is_reversed && !fast.is_reversed;
+        (is_upright && fast.length.max(slow.length) <= USUAL_SIDE).then_some(Self {
+            size: [fast.length, slow.length],
+            gains,
+            rest: file,
+        })
+    }
+
+    /// Fills `values` with the radiance of the next whole scanlines.
+    pub fn read(&mut self, values: &mut [f32]) -> ImageResult<()> {
+        let length = self.size[0] as usize;
+        let usual_header = format!("#?RADIANCE\n\n-Y {} +X {length}\n", values.len() / (3 * length));
+        HdrDecoder::new(usual_header.as_bytes().chain(&mut self.rest))?.read_image(bytemuck::cast_slice_mut(values))?;
+        if self.gains != [1.0; 3] {
+            values.iter_mut().zip(self.gains.iter().cycle()).for_each(|(value, gain)| *value /= gain);
+        }
+        Ok(())
     }
 }
 
 /// The radiance of each pixel, with the top row first.
 pub(crate) fn decode(bytes: &[u8]) -> ImageResult<Rgb32FImage> {
     let Header { gains, axes: [slow, fast], scanlines } = Header::read(bytes).map_err(io::Error::other)?;
-    let pixels =
-        limits::IMAGE_PIXELS.check(u64::from(slow.length) * u64::from(fast.length)).map_err(io::Error::other)?;
-    let usual_header = format!("#?RADIANCE\n\n-Y {} +X {}\n", slow.length, fast.length);
-    let decoder = HdrDecoder::new(usual_header.as_bytes().chain(scanlines))?;
-    let values = bytemuck::allocation::try_zeroed_vec(3 * pixels).ok();
+    let values = bytemuck::allocation::try_zeroed_vec(3 * slow.length as usize * fast.length as usize).ok();
     let picture = values.and_then(|values| Rgb32FImage::from_raw(fast.length, slow.length, values));
     let mut picture = picture.ok_or(io::Error::from(io::ErrorKind::OutOfMemory))?;
-    decoder.read_image(bytemuck::cast_slice_mut(&mut picture))?;
-
-    if gains != [1.0; 3] {
-        picture.pixels_mut().for_each(|pixel| pixel.0 = std::array::from_fn(|channel| pixel[channel] / gains[channel]));
-    }
+    Scanlines { size: [fast.length, slow.length], gains, rest: scanlines }.read(&mut picture)?;
     if slow.is_reversed {
         imageops::flip_vertical_in_place(&mut picture);
     }

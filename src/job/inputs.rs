@@ -1,6 +1,8 @@
 //! Loads a job's models, and learns which files they refer to.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -11,6 +13,7 @@ use super::guard::{Guard, Inputs};
 use super::outputs::layers;
 use super::plan::Task;
 use super::{Job, JobError, Listener};
+use crate::formats::hdr::Scanlines;
 use crate::formats::paths::{folder_of, is_archive_path, is_stream};
 use crate::formats::table::may_have_references;
 use crate::formats::{Budget, FileCache, LoadOptions, Loaded, ModelFile, WantedMaps};
@@ -28,6 +31,11 @@ pub fn load_models(models: &[PathBuf], options: &LoadOptions) -> Result<Loaded, 
 /// keeps its [detail](Environment::with_detail).
 pub fn load_environment(path: &Path, is_backdrop: bool) -> Result<Environment, JobError> {
     let failure = |source| JobError::Environment { path: path.into(), source };
+    // A picture 8,192 wide would take 400 MB as floats. A pipe cannot be opened again if it holds something else.
+    let file = path.is_file().then(|| File::open(path).ok()).flatten();
+    if let Some(mut rows) = file.and_then(|file| Scanlines::of_upright(BufReader::with_capacity(1 << 16, file))) {
+        return Environment::from_rows(rows.size, is_backdrop, |values| Ok(rows.read(values)?)).map_err(failure);
+    }
     let picture = golden::open(path).map_err(|error| match error {
         GoldenError::Read { source, .. } => failure(source),
         other => failure(other.into()),

@@ -3,6 +3,10 @@
 use rastrum::formats::{self, LoadOptions};
 use rastrum::golden;
 use rastrum::image::{ImageFormat, RgbaImage};
+use rastrum::job::load_environment;
+use rastrum::prelude::*;
+use rastrum::render::{Environment, Lighting, Look, PreparedScene};
+use rastrum::scene::{Scene, shapes};
 
 use crate::support::*;
 
@@ -61,4 +65,26 @@ fn broken_hdr_files_say_why() {
     for (header, words) in cases {
         assert_says(&read_hdr(header, [1; 6]).unwrap_err(), words);
     }
+}
+
+#[test]
+fn an_environment_that_is_read_in_bands_equals_one_that_is_held_whole() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let [width, height] = [1100, 150];
+    let texels = (0..width * height).flat_map(|_| [random.u8(128..), random.u8(..), random.u8(..), 127]);
+    let file: Vec<_> =
+        format!("#?RADIANCE\nCOLORCORR=1 2 4\n\n-Y {height} +X {width}\n").bytes().chain(texels).collect();
+    let desk = Desk::new(&[("a.hdr", &file), ("cut.hdr", &file[..file.len() / 2])]);
+    let whole = Environment::with_detail(&golden::open(desk.path("a.hdr")).unwrap().into_rgb32f()).unwrap();
+    let scene = PreparedScene::new(Scene::from_mesh(shapes::cube(1.0)), 1).unwrap();
+    let camera =
+        Camera::look_at(DVec3::ONE, DVec3::ZERO, DVec3::Y, Projection::Perspective { fov_y_radians: 2.8 }).unwrap();
+    let [in_bands, whole] = [load_environment(&desk.path("a.hdr"), true).unwrap(), whole].map(|environment| {
+        let mut frame = Framebuffer::empty(64, 200).unwrap().attach(Format::Float).unwrap();
+        let look = Look { lighting: Lighting::Environment(environment), backdrop: true, ..Look::default() };
+        scene.draw(&camera, &look, &mut frame).unwrap();
+        frame.to_float_image().unwrap()
+    });
+    assert!(in_bands == whole && whole[(0, 0)] != whole[(0, 199)]);
+    assert!(load_environment(&desk.path("cut.hdr"), false).unwrap_err().to_string().contains("cut.hdr"));
 }

@@ -51,22 +51,37 @@ impl Environment {
     ///
     /// As a [backdrop](super::Look::backdrop) it shows 1024 pixels around.
     pub fn new<P: Pixel<Subpixel = f32>>(picture: &ImageBuffer<P, Vec<f32>>) -> Result<Self, RenderError> {
-        Self::from_source(HdrImage::new(picture)?, WIDTH)
+        Self::from_panoramas(Panorama::resampled(HdrImage::new(picture)?, WIDTH), None)
     }
 
     /// The same, but keeps up to 4096 pixels around for a backdrop. That takes longer, and up to 300 MB.
     pub fn with_detail<P: Pixel<Subpixel = f32>>(picture: &ImageBuffer<P, Vec<f32>>) -> Result<Self, RenderError> {
-        Self::from_source(HdrImage::new(picture)?, (picture.width() as usize).min(WIDEST_BACKDROP) & !1)
+        let source = HdrImage::new(picture)?;
+        let backdrop = backdrop_width(picture.width()).map(|width| Panorama::resampled(source, width));
+        Self::from_panoramas(Panorama::resampled(source, WIDTH), backdrop)
     }
 
-    fn from_source(source: HdrImage, backdrop_width: usize) -> Result<Self, RenderError> {
-        let mut sharp = vec![Panorama::resampled(source, WIDTH)];
+    /// Either of those for a picture that is never held whole: `read` gives its next rows of RGB values.
+    #[cfg(feature = "formats")]
+    pub(crate) fn from_rows<E: From<RenderError>>(
+        size: [u32; 2],
+        keeps_detail: bool,
+        read: impl FnMut(&mut [f32]) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let widths = [WIDTH].into_iter().chain(backdrop_width(size[0]).filter(|_| keeps_detail));
+        let mut panoramas: Vec<_> = widths.map(Panorama::black).collect();
+        Panorama::resample_bands(&mut panoramas, size.map(|side| side as usize), read)?;
+        Ok(Self::from_panoramas(panoramas.remove(0), panoramas.pop())?)
+    }
+
+    fn from_panoramas(first: Panorama, backdrop: Option<Panorama>) -> Result<Self, RenderError> {
+        let mut sharp = vec![first];
         for level in 1..=LAST_LEVEL {
             sharp.push(sharp[level - 1].halved());
         }
         let blurred: Vec<_> = (1..=LAST_LEVEL).map(|level| prefilter::blurred_level(&sharp, level)).collect();
         let levels: Vec<_> = sharp[..1].iter().chain(&blurred).collect();
-        let backdrop = (backdrop_width > WIDTH).then(|| texture(&[&Panorama::resampled(source, backdrop_width)]));
+        let backdrop = backdrop.map(|backdrop| texture(&[&backdrop]));
         let key = prefilter::key(levels[prefilter::COARSEST_SOURCE], &sharp[prefilter::COARSEST_SOURCE]);
         Ok(Self(Arc::new(Filtered { levels: texture(&levels)?, backdrop: backdrop.transpose()?, key })))
     }
@@ -80,6 +95,11 @@ impl PartialEq for Environment {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
+}
+
+/// For a picture with more detail than the first level.
+fn backdrop_width(picture_width: u32) -> Option<usize> {
+    Some((picture_width as usize).min(WIDEST_BACKDROP) & !1).filter(|&width| width > WIDTH)
 }
 
 fn texture(levels: &[&Panorama]) -> Result<Texture, RenderError> {
