@@ -2,17 +2,23 @@
 
 use std::io::Cursor;
 
-use exr::block::UncompressedBlock;
+use exr::block::chunk::{Chunk, CompressedBlock, CompressedScanLineBlock};
 use exr::block::writer::ChunksWriter;
 use exr::meta::BlockDescription;
 use exr::meta::header::Header;
 use exr::prelude::{ChannelDescription, Compression, LineOrder, SampleType};
 
+use zlib_rs::{Deflate, DeflateFlush, compress_bound};
+
+use super::png::DEFLATE_LEVEL;
 use super::{WriteProblem, mark};
 use crate::color::srgb8_table;
 use crate::parallel;
+use crate::simd::{InstructionSet, dispatch};
 
 pub(super) const RGBA: [&str; 4] = ["R", "G", "B", "A"];
+/// The rows in a block of [`Compression::ZIP16`].
+const BAND_ROWS: usize = 16;
 
 /// A file with the named channels, whose values are interleaved.
 pub(super) fn encode(width: u32, height: u32, names: &[&str], values: &[f32]) -> Result<Vec<u8>, WriteProblem> {
@@ -30,22 +36,65 @@ pub(super) fn encode(width: u32, height: u32, names: &[&str], values: &[f32]) ->
     header.own_attributes.software_name = Some(mark::BLANK.into());
 
     let mut file = Cursor::new(vec![]);
-    // The crate's own parallel mode would start another pool, and write blocks in the order that they finish.
-    exr::block::write(&mut file, [header].into_iter().collect(), true, |meta, writer| {
-        let compress = |(number, block)| {
-            let block = UncompressedBlock::from_lines(&meta.headers[0].channels, block, |line| {
-                let row = &values[line.location.position.y() * width * names.len() + order[line.location.channel]..];
-                line.write_samples(|x| row[x * names.len()]).expect("a line has room for its samples");
-            });
-            Ok((number, block.compress_to_chunk(&meta.headers)?))
-        };
-        let blocks: Vec<_> = meta.enumerate_ordered_header_block_indices().collect();
-        let chunks: exr::error::Result<Vec<_>> = parallel::try_map(blocks, compress);
-        chunks?.into_iter().try_for_each(|(number, chunk)| writer.write_chunk(number, chunk))
+    // The crate's own compression takes three times as long, and its threads write blocks in the order that they finish.
+    exr::block::write(&mut file, [header].into_iter().collect(), true, |_, writer| {
+        let bands = values.chunks(BAND_ROWS * width * names.len());
+        let bands = parallel::map_with(bands, Zip::default, |zip, band| zip.compress(band, width, &order));
+        bands.into_iter().enumerate().try_for_each(|(number, compressed_pixels_le)| {
+            let block = CompressedScanLineBlock { y_coordinate: (number * BAND_ROWS) as i32, compressed_pixels_le };
+            writer.write_chunk(number, Chunk { layer_index: 0, compressed_block: CompressedBlock::ScanLine(block) })
+        })
     })
     .map_err(WriteProblem::data)?;
     mark::fill(0, file.get_mut(), &[]);
     Ok(file.into_inner())
+}
+
+/// OpenEXR's ZIP compression: the even bytes and then the odd ones, as differences, deflated.
+struct Zip {
+    deflate: Deflate,
+    samples: Vec<u32>,
+    split: Vec<u8>,
+    differences: Vec<u8>,
+}
+
+impl Default for Zip {
+    fn default() -> Self {
+        Self { deflate: Deflate::new(DEFLATE_LEVEL, true, 15), samples: vec![], split: vec![], differences: vec![] }
+    }
+}
+
+impl Zip {
+    /// A block from rows of interleaved values, whose channels it stores in this order.
+    fn compress(&mut self, rows: &[f32], width: usize, order: &[usize]) -> Vec<u8> {
+        let Self { deflate, samples, split, differences } = self;
+        samples.clear();
+        for row in rows.chunks(width * order.len()) {
+            order.iter().for_each(|&channel| {
+                samples.extend(row.chunks_exact(order.len()).map(|pixel| pixel[channel].to_bits()))
+            });
+        }
+        let length = size_of_val(rows);
+        split.resize(length, 0);
+        differences.resize(length, 0);
+        let (even, odd) = split.as_chunks_mut::<2>().0.split_at_mut(samples.len());
+        dispatch!(InstructionSet::best(), B => for ((even, odd), sample) in even.iter_mut().zip(odd).zip(&*samples) {
+            let [a, b, c, d] = sample.to_le_bytes();
+            (*even, *odd) = ([a, c], [b, d]);
+        });
+        differences[0] = split[0];
+        for ((difference, byte), before) in differences[1..].iter_mut().zip(&split[1..]).zip(&*split) {
+            *difference = byte.wrapping_sub(*before) ^ 0x80;
+        }
+        split.resize(compress_bound(length), 0);
+        deflate.reset();
+        deflate.compress(differences, split, DeflateFlush::Finish).expect("a fresh stream has room for its worst case");
+        match deflate.total_out() as usize {
+            packed if packed < length => split[..packed].to_vec(),
+            // A reader knows a plain block by its length.
+            _ => samples.iter().flat_map(|sample| sample.to_le_bytes()).collect(),
+        }
+    }
 }
 
 /// Premultiplied linear light from sRGB with straight alpha.

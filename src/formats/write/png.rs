@@ -14,7 +14,7 @@ use crate::simd::{InstructionSet, dispatch};
 /// Large enough that a fresh dictionary costs little, and small enough to stay in cache.
 const BAND_BYTES: usize = 128 << 10;
 /// The quickest level that builds its own Huffman codes. With fixed codes, smooth shading is 2 to 3 times as large.
-const DEFLATE_LEVEL: i32 = 2;
+pub(super) const DEFLATE_LEVEL: i32 = 2;
 const PAETH_FILTER: u8 = 4;
 
 /// The bit depth and colour type of the header, and the size of a pixel.
