@@ -39,11 +39,8 @@ impl EdgeStyle {
     /// It must come after the opaque surfaces, which hide it.
     pub fn draw<'a>(self, surface: Surface<'a>, pass: &mut Pass<'a, '_>) -> Result<(), RenderError> {
         let list: &EdgeList = surface.mesh.edge_list(surface.index);
-        let lines = [
-            (None, Draw::indexed(Topology::Lines, &list.sharp)),
-            (Some(&list.smooth[..]), Draw::new(Topology::Lines, 2 * list.smooth.len())),
-        ];
-        for (smooth, draw) in lines {
+        let pieces = list.smooth.iter().map(|piece| (Some(&piece[..]), Draw::new(Topology::Lines, 2 * piece.len())));
+        for (smooth, draw) in [(None, Draw::indexed(Topology::Lines, &list.sharp))].into_iter().chain(pieces) {
             let draw =
                 draw.instances(surface.clip_from_local.len()).line_width(self.width).depth_test(DepthTest::Nearer);
             pass.draw(EdgeShader { surface, smooth, only_silhouettes: self.edges == Edges::Creases }, draw)?;
