@@ -42,7 +42,7 @@ pub(super) fn frame_bytes(settings: &Settings, layers: FrameLayers) -> u64 {
     let sum =
         |sizes: &[(bool, u64)]| sizes.iter().filter(|(is_drawn, _)| *is_drawn).map(|(_, bytes)| bytes).sum::<u64>();
     let color = sum(&[(layers.color, 4), (layers.linear, 16)]);
-    let others = sum(&[(layers.depth, 4), (layers.normals, 28), (layers.ids, 4)]);
+    let others = sum(&[(layers.depth, 4), (layers.normals, 12), (layers.ids, 4)]);
     let supersampled = if settings.raster.supersample > 1 { color * area(settings.raster.canvas_size()) } else { 0 };
     let shadows = SHADOW_MAP_BYTES * (u64::from(settings.look.shadows) + u64::from(settings.look.ground));
     // One frame of a sequence is written while the next is drawn.

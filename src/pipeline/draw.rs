@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::topology::{Elements, Indices};
 use super::{
-    Blend, ClusterBuilder, Clusters, ColorMask, Cull, DepthBias, DepthTest, PipelineError, PointAttenuation, State,
-    Stencil, Topology, Winding,
+    Blend, ClusterBuilder, Clusters, ColorMask, Cull, DepthBias, DepthTest, MultiDraw, PipelineError, PointAttenuation,
+    State, Stencil, Topology, Winding,
 };
 use crate::transform::Viewport;
 
@@ -27,6 +27,7 @@ pub struct Draw<'a> {
     pub(super) count: usize,
     pub(super) instances: usize,
     pub(super) clusters: Option<&'a Clusters>,
+    pub(super) multi: Option<&'a MultiDraw>,
     pub(super) state: State,
     pub(super) label: Option<&'a str>,
 }
@@ -61,6 +62,7 @@ impl<'a> Draw<'a> {
             count: vertices,
             instances: 1,
             clusters: None,
+            multi: None,
             state: State::default(),
             label: None,
         }
@@ -86,6 +88,12 @@ impl<'a> Draw<'a> {
     /// [`clip_from_local`](super::Shader::clip_from_local). No pixel changes.
     pub fn clustered(self, clusters: &'a Clusters) -> Self {
         Self { clusters: Some(clusters), ..self }
+    }
+
+    /// Draws one instance for each range, which has only that range's primitives. It overrides
+    /// [`instances`](Self::instances) and [`clustered`](Self::clustered).
+    pub fn multi(self, ranges: &'a MultiDraw) -> Self {
+        Self { multi: Some(ranges), ..self }
     }
 
     /// Names the draw in errors.
@@ -126,6 +134,13 @@ impl Clusters {
     /// take. They skip what is out of view or hidden, but no longer what faces away.
     pub fn refit(&self, draw: &Draw, positions: &[Vec3]) -> Result<Self, PipelineError> {
         self.refit_elements(&draw.elements(), positions)
+    }
+}
+
+impl MultiDraw {
+    /// Ranges of so many primitives each, which must add up to those of `draw`. Its vertices lie at `positions`.
+    pub fn new(draw: &Draw, positions: &[Vec3], lengths: impl IntoIterator<Item = u32>) -> Result<Self, PipelineError> {
+        Self::of_elements(&draw.elements(), positions, lengths)
     }
 }
 

@@ -7,7 +7,9 @@ use super::clusters::CLUSTER_SIZE;
 use super::error::{check_count, check_size};
 use super::screen::{Rect, SampleGrid, Screen};
 use super::shader::{Kinds, MAX_OUTPUTS, Program};
-use super::{Clusters, ColorMask, DepthBias, DepthTest, Draw, Framebuffer, PipelineError, State, Topology, id};
+use super::{
+    Clusters, ColorMask, DepthBias, DepthTest, Draw, Framebuffer, MultiDraw, PipelineError, State, Topology, id,
+};
 use crate::transform::Viewport;
 
 /// How a draw is shaded: what becomes of the samples that pass its tests.
@@ -28,6 +30,7 @@ pub struct DrawCall<'a> {
     pub topology: Topology,
     pub indices: Option<Cow<'a, [u32]>>,
     pub clusters: Option<&'a Clusters>,
+    pub multi: Option<&'a MultiDraw>,
     pub vertices: u32,
     pub primitives: u32,
     pub instances: u32,
@@ -71,7 +74,8 @@ impl<'a> DrawCall<'a> {
         let taken_outputs = outputs.iter().flatten().fold(0u32, |taken, output| taken | 1 << output);
         let written = taken_outputs.count_ones() as usize;
         let primitives = draw.elements().primitives()?;
-        check_count(draw.instances, "instances")?;
+        let instances = draw.multi.map_or(draw.instances, MultiDraw::len);
+        check_count(instances, "instances")?;
         let mut state = draw.state;
         let whole = Viewport::new(frame.width(), frame.height());
         let viewport = state.viewport.unwrap_or(whole);
@@ -86,7 +90,9 @@ impl<'a> DrawCall<'a> {
                 return Err(PipelineError::Width { what, value });
             }
         }
-        if let Some(clusters) = draw.clusters {
+        if let Some(multi) = draw.multi {
+            multi.check(draw.topology, primitives)?;
+        } else if let Some(clusters) = draw.clusters {
             clusters.check(draw.topology, primitives)?;
         }
 
@@ -107,15 +113,16 @@ impl<'a> DrawCall<'a> {
             && state.depth_write
             && state.stencil.is_none()
             && (shading == Shading::Deferred || frame.attachments.is_empty());
-        let clusters = draw.clusters.filter(|_| reorders);
+        let clusters = draw.clusters.filter(|_| reorders && draw.multi.is_none());
         Ok(Self {
             program,
             topology: draw.topology,
             indices: draw.indices.map(|indices| indices.widened()),
             clusters,
+            multi: draw.multi,
             vertices: draw.count as u32,
             primitives,
-            instances: draw.instances as u32,
+            instances: instances as u32,
             state,
             screen: Screen::new(viewport),
             bounds,
@@ -155,7 +162,7 @@ impl<'a> DrawCall<'a> {
     }
 
     pub fn units_per_instance(&self) -> u64 {
-        self.primitives.div_ceil(CLUSTER_SIZE as u32).into()
+        if self.multi.is_some() { 1 } else { self.primitives.div_ceil(CLUSTER_SIZE as u32).into() }
     }
 
     pub fn units(&self) -> u64 {

@@ -51,6 +51,9 @@ pub enum PipelineError {
     /// The clusters were made for another draw.
     #[error("the clusters hold {clustered} vertex indices, but the draw's primitives have {drawn}")]
     ClusterMismatch { clustered: usize, drawn: usize },
+    /// A multi-draw's ranges do not add up to the draw.
+    #[error("the ranges hold {ranged} vertex indices, but the draw's primitives have {drawn}")]
+    RangeMismatch { ranged: usize, drawn: usize },
     /// A point size or line width is not usable.
     #[error("a {what} must be above 0 and at most {}, not {value}", State::MAX_WIDTH)]
     Width { what: &'static str, value: f32 },

@@ -25,6 +25,8 @@ pub enum Format {
     Xrgb8,
     /// Four `f32`: linear and unclamped, just as shaders and blends leave them.
     Float,
+    /// Three `f32`: the same with no alpha, as for normals. A later pass finds its pixels opaque, and cannot sample it.
+    Float3,
     /// One `u32`. With several samples, a pixel takes its first sample's.
     Id,
 }
@@ -32,12 +34,21 @@ pub enum Format {
 impl Format {
     /// The size of a pixel in bytes.
     pub const fn bytes(self) -> usize {
-        if matches!(self, Self::Float) { 16 } else { 4 }
+        match self {
+            Self::Float => 16,
+            Self::Float3 => 12,
+            _ => 4,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_float(self) -> bool {
+        matches!(self, Self::Float | Self::Float3)
     }
 
     #[inline(always)]
     pub(super) fn is_srgb(self) -> bool {
-        !matches!(self, Self::Float | Self::Id)
+        !self.is_float() && self != Self::Id
     }
 
     pub(super) fn is_rgba8(self) -> bool {
@@ -63,7 +74,7 @@ impl Format {
             Self::Bgra8 => Some(RowFormat::Bgra),
             Self::Xrgb8 => Some(RowFormat::Bgrx),
             Self::Float => Some(RowFormat::Float),
-            Self::Id => None,
+            Self::Float3 | Self::Id => None,
         }
     }
 
@@ -73,7 +84,7 @@ impl Format {
         match self {
             Self::Srgba8 | Self::Bgra8 | Self::Xrgb8 => (limited.truncate() * limited.w).extend(limited.w),
             Self::Srgba8Raw => limited,
-            Self::Float => color,
+            Self::Float | Self::Float3 => color,
             Self::Id => Vec4::ZERO,
         }
     }

@@ -16,8 +16,8 @@ use crate::texture::{DepthTexture, Rows, Texture};
 pub struct Tuning {
     /// The instructions to use.
     pub instruction_set: InstructionSet,
-    /// The most threads of the current rayon pool that a pass is tiled for and drawn by; 0 takes them all. With 1 it
-    /// runs wholly on the calling thread, which suits many small frames side by side.
+    /// How many threads of the current rayon pool a pass is tiled for and drawn by, if it has so many; 0 takes as many as
+    /// its pixels and primitives repay. With 1 it runs wholly on the calling thread, which suits many small frames side by side.
     pub threads: usize,
     /// The most bytes that tiles' lists of primitives may take. Past it, the frame is drawn in parts.
     pub bin_budget: usize,

@@ -8,6 +8,8 @@ pub const INDEX: i32 = INDICES as i32 - 1;
 /// The triangle is too thin to be shaded outside itself, so each of its samples is shaded where it lies. Before the
 /// rasterizer, only a *dot* has it: the triangle that stands for a point of one sample.
 pub const THIN: i32 = 1 << 16;
+/// Before the rasterizer, in place of an index: the triangle stands for both halves of a short line.
+pub const SHORT_LINE: i32 = 1;
 pub const BACK: i32 = 1 << 17;
 
 pub const SLOT_SHIFT: u32 = 18;

@@ -36,7 +36,7 @@ mod topology;
 
 pub use blend::{Blend, BlendComponent, BlendFactor, BlendOperation};
 pub(crate) use clusters::ClusterBuilder;
-pub use clusters::Clusters;
+pub use clusters::{Clusters, MultiDraw};
 pub use draw::Draw;
 pub use error::PipelineError;
 pub use format::{Format, Samples};

@@ -11,7 +11,7 @@ use arrayvec::ArrayVec;
 
 use super::context::{Background, Clears, Context};
 use super::draw_call::{DrawCall, Shading};
-use super::geometry::Binner;
+use super::geometry::{Binner, Tally};
 use super::regions::Grids;
 use super::scratch::{BINNERS, TILES, with_room_for_shaders};
 use super::screen::SampleGrid;
@@ -23,11 +23,14 @@ use crate::parallel;
 /// Less binning work than this is not worth waking another thread for.
 const MIN_CHUNK_UNITS: u64 = 32;
 const MAX_CHUNK_UNITS: u64 = 2048;
+/// Either takes about as long to draw as a sleeping thread takes to join in.
+const PIXELS_FOR_A_THREAD: u32 = 1 << 13;
+const UNITS_FOR_A_THREAD: u64 = 64;
+const TILES_FOR_A_THREAD: usize = 8;
 
 pub fn run(frame: &mut Framebuffer, clears: &Clears, calls: &[DrawCall]) -> Result<(), PipelineError> {
     let tuning = frame.tuning;
-    let threads = match tuning.threads {
-        0 => rayon::current_num_threads(),
+    let threads = match if tuning.threads == 0 { threads_repaid(frame.size, calls) } else { tuning.threads } {
         1 => 1,
         most => most.min(rayon::current_num_threads()),
     };
@@ -58,15 +61,19 @@ pub fn run(frame: &mut Framebuffer, clears: &Clears, calls: &[DrawCall]) -> Resu
 
     let mut profile = Profile::default();
     BINNERS.lend(0, |binners| {
-        binners.resize_with(threads.max(binners.len()), Binner::default);
-        let binners = &mut binners[..threads];
+        let count = threads.min(Tally::MAX_BINNERS);
+        binners.resize_with(count.max(binners.len()), Binner::default);
+        let (binners, mut tallies) = (&mut binners[..count], Vec::new());
         let mut parts = vec![[0..tiling.columns, 0..tiling.rows]];
         while let Some(part) = parts.pop() {
             // A single tile cannot be split, so it takes what it needs.
             let budget = if part[0].len() * part[1].len() == 1 { usize::MAX } else { tuning.bin_budget };
-            match bin(&context, &part, budget, binners) {
-                Some(binners) => profile += draw_tiles(&context, &part, binners, &grids, threads),
-                None => parts.extend(halves(part)),
+            tallies.resize_with(tiling.count(), Tally::default);
+            if bin(&context, &part, budget, binners, &tallies) {
+                profile += draw_tiles(&context, &part, (binners, &tallies), &grids, threads);
+            } else {
+                tallies.clear();
+                parts.extend(halves(part));
             }
         }
         binners.iter_mut().for_each(|binner| profile += binner.stopwatch.take());
@@ -79,12 +86,21 @@ pub fn run(frame: &mut Framebuffer, clears: &Clears, calls: &[DrawCall]) -> Resu
 /// Columns and rows of tiles.
 type Part = [Range<usize>; 2];
 
+fn units(calls: &[DrawCall]) -> u64 {
+    calls.last().map_or(0, |last| last.first_unit + last.units())
+}
+
+/// The most threads that are worth waking.
+fn threads_repaid([width, height]: [u32; 2], calls: &[DrawCall]) -> usize {
+    (1 + u64::from(width * height / PIXELS_FOR_A_THREAD) + units(calls) / UNITS_FOR_A_THREAD).min(1 << 16) as usize
+}
+
 /// Large tiles repeat less geometry; small ones keep more in cache and share out better. No bit depends on the choice.
 fn choose_tiling(size: [u32; 2], sample_grid: SampleGrid, calls: &[DrawCall], threads: usize) -> Tiling {
     let blends = calls.iter().any(|call| matches!(call.shading, Shading::Forward | Shading::Sorted));
     let largest = if blends { Tiling::LARGEST_SHIFT - 1 } else { Tiling::LARGEST_SHIFT };
     let mut choices = (Tiling::SMALLEST_SHIFT..=largest).rev().map(|shift| Tiling::new(size, sample_grid, shift));
-    choices.find(|tiling| tiling.count() >= 8 * threads).unwrap_or(Tiling::new(
+    choices.find(|tiling| tiling.count() >= TILES_FOR_A_THREAD * (threads - 1)).unwrap_or(Tiling::new(
         size,
         sample_grid,
         Tiling::SMALLEST_SHIFT,
@@ -100,17 +116,19 @@ fn halves(part: Part) -> [Part; 2] {
 }
 
 /// Runs `work` once for each worker, in parallel. A single one stays on this thread.
-fn share_out<W: Send>(workers: &mut [W], work: impl Fn(&mut W) + Sync) {
-    parallel::for_each(workers, |worker| with_room_for_shaders(|| work(worker)));
+fn share_out<W: Send>(workers: &mut [W], work: impl Fn(usize, &mut W) + Sync) {
+    parallel::for_each(workers.iter_mut().enumerate(), |(number, worker)| {
+        with_room_for_shaders(|| work(number, worker))
+    });
 }
 
-/// Sorts the geometry into a part's tiles. Gives the binners that hold it, or `None` if it passes the budget.
-fn bin<'a>(context: &Context, part: &Part, budget: usize, binners: &'a mut [Binner]) -> Option<&'a [Binner]> {
-    let units = context.calls.last().map_or(0, |last| last.first_unit + last.units());
+/// Sorts the geometry into a part's tiles. It fails if that passes the budget.
+fn bin(context: &Context, part: &Part, budget: usize, binners: &mut [Binner], tallies: &[Tally]) -> bool {
+    let units = units(context.calls);
     let chunk = (units / (8 * binners.len() as u64)).clamp(MIN_CHUNK_UNITS, MAX_CHUNK_UNITS);
     let needed = binners.len().min(units.div_ceil(chunk) as usize);
     let (next, used, over_budget) = (AtomicU64::new(0), AtomicUsize::new(0), AtomicBool::new(false));
-    share_out(&mut binners[..needed], |binner| {
+    share_out(&mut binners[..needed], |number, binner| {
         binner.start(context, part);
         loop {
             let first = next.fetch_add(chunk, Relaxed);
@@ -122,18 +140,24 @@ fn bin<'a>(context: &Context, part: &Part, budget: usize, binners: &'a mut [Binn
                 over_budget.store(true, Relaxed);
             }
         }
-        binner.finish();
+        binner.finish(number, tallies);
     });
     if over_budget.into_inner() {
         binners.iter_mut().for_each(Binner::release);
-        return None;
+        return false;
     }
-    Some(&binners[..needed])
+    true
 }
 
-fn draw_tiles(context: &Context, part: &Part, binners: &[Binner], grids: &Grids, threads: usize) -> Profile {
+fn draw_tiles(
+    context: &Context,
+    part: &Part,
+    (binners, tallies): (&[Binner], &[Tally]),
+    grids: &Grids,
+    threads: usize,
+) -> Profile {
     // The heaviest go first, so that the last ones to finish are short.
-    let weight = |tile: usize| binners.iter().map(|binner| binner.bins[tile].items.len()).sum::<usize>();
+    let weight = |tile: usize| tallies[tile].items.load(Relaxed);
     let numbers =
         part[1].clone().flat_map(|row| part[0].clone().map(move |column| row * context.tiling.columns + column));
     let clears_pixels = context.clears.colors[..context.formats.len()].iter().any(Option::is_some)
@@ -145,11 +169,11 @@ fn draw_tiles(context: &Context, part: &Part, binners: &[Binner], grids: &Grids,
     order.sort_unstable();
     let next = AtomicUsize::new(0);
     let mut profiles = vec![Profile::default(); threads.min(order.len())];
-    share_out(&mut profiles, |profile| {
+    share_out(&mut profiles, |_, profile| {
         // A thread asks for the same tile each time, which its cache may still hold.
         TILES.lend(rayon::current_thread_index().unwrap_or(0), |tile| {
             while let Some(&(_, number)) = order.get(next.fetch_add(1, Relaxed)) {
-                tile.draw(context, number, binners, &mut grids.take(number));
+                tile.draw(context, number, (binners, tallies[number].binners.load(Relaxed)), &mut grids.take(number));
             }
             *profile = tile.stopwatch.take();
         });

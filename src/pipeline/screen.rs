@@ -15,6 +15,9 @@ const GUARD_BAND: f32 = 15_000.0 * SUBPIXELS;
 /// point added, coordinates stay within ±2^22 of the centre, and their differences within ±2^23.
 pub const CLIP_BAND: f32 = 15_200.0 * SUBPIXELS;
 
+/// A *small* triangle's box is less than this many cells long, so its edges' slopes fit in 16 bits.
+pub const SMALL_CELLS: usize = 10;
+
 /// Pixels from `min` up to but not including `max`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rect {
@@ -136,6 +139,12 @@ impl SampleGrid {
         if self.multisampled { 2 } else { 4 }
     }
 
+    /// The length in sub-pixels that a small triangle's box stays under.
+    #[inline(always)]
+    pub fn small_side(self) -> i32 {
+        ((SMALL_CELLS * self.cell_pixels()) << SUBPIXEL_BITS) as i32
+    }
+
     /// From steps to sub-pixels.
     #[inline(always)]
     pub fn step_shift(self) -> u32 {
@@ -148,6 +157,12 @@ impl SampleGrid {
         if self.multisampled { 3 } else { 2 }
     }
 
+    /// The first step that lies at a place in sub-pixels, or after it.
+    #[inline(always)]
+    pub fn first_step<B: Block>(self, place: I32<B>) -> I32<B> {
+        (place + ((1 << (self.step_shift() - 1)) - 1)) >> self.step_shift()
+    }
+
     /// The steps from `low` up to `high`, in sub-pixels, that lie in `rect`. A shape owns no sample on its right
     /// or bottom bound.
     #[inline(always)]
@@ -156,8 +171,8 @@ impl SampleGrid {
         let (half, per_pixel) = (1 << (shift - 1), SUBPIXEL_BITS - shift);
         Span {
             first: [
-                ((low[0] + (half - 1)) >> shift).max(rect.min[0] << per_pixel),
-                ((low[1] + (half - 1)) >> shift).max(rect.min[1] << per_pixel),
+                self.first_step(low[0]).max(rect.min[0] << per_pixel),
+                self.first_step(low[1]).max(rect.min[1] << per_pixel),
             ],
             last: [
                 ((high[0] - (half + 1)) >> shift).min((rect.max[0] << per_pixel) - 1),

@@ -100,7 +100,8 @@ impl<'a> SceneView<'a> {
         }
         let materials = self.materials();
         self.surfaces.all().try_for_each(|(surface, draw)| materials.add_opaque(surface, draw, pass))?;
-        self.edges.map_or(Ok(()), |edges| self.surfaces.all().try_for_each(|(surface, _)| edges.draw(surface, pass)))
+        self.edges
+            .map_or(Ok(()), |edges| self.surfaces.unbatched().try_for_each(|(surface, _)| edges.draw(surface, pass)))
     }
 
     /// Adds the glass and the blended surfaces, which come after every opaque draw. Your own

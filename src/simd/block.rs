@@ -55,6 +55,12 @@ pub fn transpose<B: Block>([a, b, c, d]: [I32<B>; 4]) -> [I32<B>; 4] {
     [I32(x), I32(y), I32(z), I32(w)]
 }
 
+/// Where the four words of a lane, counted over several blocks, lie among the quads that [`transpose`] leaves.
+#[inline(always)]
+pub const fn transposed_place(lane: usize) -> usize {
+    lane / 16 * 16 + lane % 4 * 4 + lane / 4 % 4
+}
+
 /// Quad `i` of value `j` becomes quad `j` of value `i`.
 #[inline(always)]
 pub fn transpose_quads<B: Block>([a, b, c, d]: [I32<B>; 4]) -> [I32<B>; 4] {
@@ -139,7 +145,7 @@ impl<B: Block> F32<B> {
 impl<B: Block> Mask<B> {
     #[inline(always)]
     pub(crate) fn bits(self) -> u16 {
-        self.0.to_bitmask() as u16
+        B::Isa::bits(self.0)
     }
 
     #[inline(always)]

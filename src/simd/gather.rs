@@ -4,12 +4,12 @@ use std::fmt;
 
 use arrayvec::ArrayVec;
 use bytemuck::Pod;
-use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
+use fearless_simd::{i32x4, u8x64};
 
 use super::isa::{self, Isa};
 use super::loads::{Indices, load_records, load_sixteen};
-use super::{Block, I32, Inlined, Lanes, Row, parts, prefetch, transpose};
+use super::{Block, I32, Inlined, Lanes, Row, parts, prefetch, transpose, transposed_place};
 
 /// Four bytes with no alignment, which a table of byte attributes may lack.
 type Word = [u8; 4];
@@ -249,6 +249,27 @@ pub fn gather_by_bytes<B: Block>(table: &[Row; 64], index: &[u8; 16]) -> [I32<B>
         };
     }
     transpose([quads!(0, 4, 8, 12), quads!(1, 5, 9, 13), quads!(2, 6, 10, 14), quads!(3, 7, 11, 15)])
+}
+
+/// For 64 triples of bytes, a bit for each whose low nibbles are not all the same, and whose high ones are not either.
+///
+/// The bytes are the lanes of `table`, which `triples` name by their [`transposed_place`].
+#[inline(always)]
+pub fn nibbles_differ<B: Block>([a, b, c, d]: [I32<B>; 4], triples: &[[u8; 64]; 3]) -> u64 {
+    const IN_PLACES: [u8; 64] = {
+        let (mut order, mut lane) = ([0; 64], 0);
+        while lane < 64 {
+            order[transposed_place(lane)] = (lane % 16 * 4 + lane / 16) as u8;
+            lane += 1;
+        }
+        order
+    };
+    let token = B::Isa::TOKEN;
+    let table = (a | (b << 8) | (c << 16) | (d << 24)).0.to_bytes().swizzle_dyn(u8x64::load_array(token, IN_PLACES));
+    let first = table.swizzle_dyn(u8x64::load_array_ref(token, &triples[0]));
+    let differences = (first ^ table.swizzle_dyn(u8x64::load_array_ref(token, &triples[1])))
+        | (first ^ table.swizzle_dyn(u8x64::load_array_ref(token, &triples[2])));
+    !((differences & 0x0f).simd_eq(0) | (differences & 0xf0).simd_eq(0)).to_bitmask()
 }
 
 /// Writes four words for each lane at its unsigned word index. One that would pass the table's end is moved back.

@@ -93,6 +93,12 @@ pub trait Isa: Simd + std::fmt::Debug {
         unsafe { line.write(values.to_array()) }
     }
 
+    /// A bit for each lane.
+    #[inline(always)]
+    fn bits(mask: mask32x16<Self>) -> u16 {
+        mask.to_bitmask() as u16
+    }
+
     /// Stores the chosen lanes first, and anything after them.
     #[inline(always)]
     fn compress(values: Ints<Self>, chosen: u16, out: &mut [i32; 16]) {

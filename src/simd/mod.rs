@@ -32,10 +32,10 @@ mod x86;
 
 /// The crate's own kernels mark their functions `#[inline(always)]` by hand, and say so with this bound.
 pub(crate) use InsideShaderMacro as Inlined;
-pub(crate) use block::{Block, transpose, transpose_quads};
+pub(crate) use block::{Block, transpose, transpose_quads, transposed_place};
 pub(crate) use dispatch::dispatch;
 pub use gather::Gather;
-pub(crate) use gather::{Field, GatherList, IndexList, gather_by_bytes, gather_field, scatter_quads};
+pub(crate) use gather::{Field, GatherList, IndexList, gather_by_bytes, gather_field, nibbles_differ, scatter_quads};
 pub(crate) use grid::{Grid, Lines, Region};
 pub use lanes::Lanes;
 pub(crate) use lanes::Ops;

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Avx2, Avx512, i32x8, i32x16};
+use fearless_simd::{Avx2, Avx512, i32x8, i32x16, mask32x16};
 
 use super::isa::{Ints, Isa};
 use super::level::Level;
@@ -181,6 +181,15 @@ impl Isa for Avx2 {
             _mm256_stream_si256(halves, low.into());
             _mm256_stream_si256(halves.add(1), high.into());
         }
+    }
+
+    #[inline(always)]
+    fn bits(mask: mask32x16<Self>) -> u16 {
+        let (low, high) = Self::TOKEN.split_mask32x16(mask);
+        let mut low = low.to_bitmask();
+        // SAFETY: there is no instruction. It only stops the optimiser from joining the halves by a long chain of packs.
+        unsafe { std::arch::asm!("/* {0} */", inout(reg) low, options(pure, nomem, nostack, preserves_flags)) }
+        (low | high.to_bitmask() << 8) as u16
     }
 
     #[inline(always)]

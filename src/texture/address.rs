@@ -71,6 +71,7 @@ pub(super) fn nearest_lanes<L: Inlined>(detail: I32<L>, sampler: &Sampler) -> Op
 }
 
 /// The size of each lane's level and its place in memory, as [`Levels`] lists them.
+#[derive(Clone, Copy)]
 pub(super) struct Shape<L: Lanes>([I32<L>; 4]);
 
 impl<L: Inlined> Shape<L> {

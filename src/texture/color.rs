@@ -8,12 +8,12 @@ use image::{Rgba32FImage, RgbaImage};
 
 use super::address::squared_side_at;
 use super::decode::{Channel, Decoder, Encoding};
-use super::filter::{self, Footprints, Work, read_work};
+use super::filter::{self, Footprints, Work, read_work, write_request};
 use super::levels::{ALL_BANDS, Levels};
 use super::on_demand::OnDemand;
 use super::rows::{RowFormat, Rows};
 use super::{Sampler, TextureError, Uv};
-use crate::simd::{F32, Inlined, InstructionSet, Vec2x, Vec3x, Vec4x, Widen, parts, parts_mut};
+use crate::simd::{F32, Inlined, InstructionSet, Vec2x, Vec4x, Widen, parts, parts_mut};
 
 /// A picture of any size with its mip chain, ready to sample.
 ///
@@ -190,7 +190,7 @@ impl Texture {
     #[inline(always)]
     pub fn sample_level<L: Inlined>(&self, sampler: &Sampler, at: Vec2x<L>, level: impl Widen<F32<L>>) -> Vec4x<L> {
         let mut work = L::Each::<Work>::zeroed();
-        write_work(at.extend(squared_side_at(level.wide())), parts_mut(&mut work));
+        write_request(at, squared_side_at(level.wide()), parts_mut(&mut work));
         self.isotropic(L::SET, sampler, parts_mut(&mut work));
         read_work(parts(&work))
     }
@@ -198,13 +198,25 @@ impl Texture {
     /// Starts a sample in `work`. Only an anisotropic one writes `stretch`.
     #[inline(always)]
     pub(crate) fn request<L: Inlined>(&self, sampler: &Sampler, uv: Uv<L>, work: &mut [Work], stretch: &mut [Work]) {
+        write_request(uv.at, self.squared_side(uv), work);
+        if sampler.anisotropy > 1 {
+            let [across, down] = self.squared_sides(uv);
+            write_request(across.gt(down).select(uv.dx, uv.dy), across.min(down), stretch);
+        }
+    }
+
+    /// The square of a pixel's longer side, in texels.
+    #[inline(always)]
+    pub(crate) fn squared_side<L: Inlined>(&self, uv: Uv<L>) -> F32<L> {
+        let [across, down] = self.squared_sides(uv);
+        across.max(down)
+    }
+
+    #[inline(always)]
+    fn squared_sides<L: Inlined>(&self, uv: Uv<L>) -> [F32<L>; 2] {
         let size = Vec2x::<L>::splat(self.levels.float_size);
         let (across, down) = (uv.dx * size, uv.dy * size);
-        let (across, down) = (across.dot(across), down.dot(down));
-        write_work(uv.at.extend(across.max(down)), work);
-        if sampler.anisotropy > 1 {
-            write_work(across.gt(down).select(uv.dx, uv.dy).extend(across.min(down)), stretch);
-        }
+        [across.dot(across), down.dot(down)]
     }
 
     /// Finds the texels of some blocks of requests, and asks for them. The blocks must fill whole wide values.
@@ -217,6 +229,27 @@ impl Texture {
     ) {
         if sampler.anisotropy <= 1 {
             self.locate_footprints(set, sampler, work, footprints);
+        }
+    }
+
+    /// Whether both store all their levels in the same way, so that footprints in one serve the other. It stays so.
+    pub(crate) fn is_laid_out_like(&self, other: &Self) -> bool {
+        self.levels.size == other.levels.size && self.fixed_levels().and(other.fixed_levels()).is_some()
+    }
+
+    /// Asks for the texels of footprints in a texture that is laid out like this one.
+    pub(crate) fn prefetch(&self, footprints: &Footprints) {
+        if let Some(levels) = self.fixed_levels() {
+            footprints.prefetch(levels);
+        }
+    }
+
+    /// A whole mip chain of 15-bit channels, if there is one.
+    fn fixed_levels(&self) -> Option<&Levels> {
+        match &self.storage {
+            Storage::Fixed => Some(&self.levels),
+            Storage::OnDemand(first) => first.whole(),
+            Storage::Float | Storage::Target(..) => None,
         }
     }
 
@@ -255,6 +288,7 @@ impl Texture {
         work: &mut [Work],
         footprints: &mut Footprints,
     ) {
+        footprints.lack_first_level = false;
         match &self.storage {
             Storage::Fixed => footprints.locate_fixed(set, &self.levels, sampler, work),
             Storage::Float => footprints.locate_floats(set, &self.levels, sampler, work),
@@ -281,12 +315,4 @@ impl Texture {
             Storage::Target(rows, format) => rows.filter(set, *format, &self.levels, sampler, work),
         }
     }
-}
-
-#[inline(always)]
-fn write_work<L: Inlined>(values: Vec3x<L>, work: &mut [Work]) {
-    let rows = work[..L::BLOCKS].as_flattened_mut();
-    values.x.store_strided(rows, 4);
-    values.y.store_strided(&mut rows[1..], 4);
-    values.z.store_strided(&mut rows[2..], 4);
 }

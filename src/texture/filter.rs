@@ -3,14 +3,16 @@
 //! This runs out of line, over many blocks: first every address, then every texel. Doing one block from start to end
 //! would wait on each cache miss in turn.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
 use glam::Vec4;
 
-use super::Sampler;
-use super::address::{self, FRACTION, FRACTION_BITS, ONE, Shape};
+use super::address::{self, FRACTION, FRACTION_BITS, Footprint, ONE, Shape};
 use super::decode::{Decoder, FIXED_ONE};
 use super::levels::{Levels, STRIP_ROW};
+use super::{Filter, Sampler};
 use crate::simd::{
     Block, F32, GatherList, I32, IndexList, Inlined, InstructionSet, Row, Vec2x, Vec4x, bits_of, dispatch, parts,
     parts_mut,
@@ -22,22 +24,44 @@ pub(crate) type Work = [Row; 4];
 
 /// The most blocks that are filtered at once.
 pub(crate) const MAX_BLOCKS: usize = 32;
-/// Each has a footprint in up to two levels.
-const MAX_FOOTPRINTS: usize = 2 * MAX_BLOCKS;
 /// A larger texture does not stay in cache, so its texels are asked for as soon as their places are known.
 const CACHED_WORDS: usize = 1 << 18;
 
-/// Where some blocks' texels lie and how they are mixed: the footprints in each block's first level, then, if any lane
-/// lies between levels, those in its second.
+/// Some blocks' footprints, one for each lane.
+#[derive(Default)]
+struct FootprintList {
+    places: IndexList<MAX_BLOCKS>,
+    /// The weights of the right column and of the lower row.
+    weights: ArrayVec<[Row; 2], MAX_BLOCKS>,
+}
+
+/// Where some blocks' texels lie and how they are mixed.
 #[derive(Default)]
 pub(crate) struct Footprints {
-    places: IndexList<MAX_FOOTPRINTS>,
-    /// The weights of the right column and of the lower row.
-    weights: ArrayVec<[Row; 2], MAX_FOOTPRINTS>,
+    /// Those in each lane's larger level, and if any lane lies between levels, in its smaller one.
+    larger: FootprintList,
+    smaller: FootprintList,
+    /// The weight of the smaller level. It is empty if the texture is magnified.
+    shares: ArrayVec<Row, MAX_BLOCKS>,
     /// Whether they were located in levels whose mip 0 is decoded on demand.
     pub(super) lack_first_level: bool,
     /// Whether the other channels may be left out.
     pub alpha_suffices: bool,
+}
+
+#[inline(always)]
+pub(crate) fn write_request<L: Inlined>(at: Vec2x<L>, squared_side: F32<L>, work: &mut [Work]) {
+    let rows = work[..L::BLOCKS].as_flattened_mut();
+    at.x.store_strided(rows, 4);
+    at.y.store_strided(&mut rows[1..], 4);
+    squared_side.store_strided(&mut rows[2..], 4);
+}
+
+/// The coordinates in a request.
+#[inline(always)]
+pub(crate) fn read_request<L: Inlined>(work: &[Work]) -> Vec2x<L> {
+    let rows = work[..L::BLOCKS].as_flattened();
+    Vec2x { x: F32::load_strided(rows, 4), y: F32::load_strided(&rows[1..], 4) }
 }
 
 /// The colours in answered work.
@@ -100,91 +124,135 @@ impl Footprints {
         work: &mut [Work],
     ) -> usize {
         dispatch!(set, B => {
-            let (mut colors, mut reads) = (ArrayVec::new(), 0);
-            self.read::<B, Fixed>(levels.words(), &mut colors);
-            for ((color, weights), work) in colors.iter_mut().zip(&self.weights).zip(&*work) {
+            let ([mut larger, mut smaller], mut reads) = ([ArrayVec::new(), ArrayVec::new()], 0);
+            self.larger.read::<B, Fixed>(levels.words(), &mut larger);
+            self.smaller.read::<B, Fixed>(levels.words(), &mut smaller);
+            for ((color, weights), work) in larger.iter_mut().zip(&self.larger.weights).zip(&*work) {
                 reads += read_first_level::<B>(levels, decoder, sampler, work, weights, color);
             }
-            mix_levels::<B, Fixed>(&colors, work);
+            self.mix_levels::<B, Fixed>([&larger, &smaller], work);
             reads
         })
     }
 
+    /// Whether every lane lay in the first level alone.
+    pub fn are_magnified(&self) -> bool {
+        self.shares.is_empty()
+    }
+
+    /// Asks for the same texels of other levels of the same shape.
+    pub(super) fn prefetch(&self, levels: &Levels) {
+        self.prefetch_blocks(levels.words(), 0..self.larger.places.len());
+    }
+
     #[inline(always)]
-    fn locate_levels<L: Inlined, T: Texels>(&mut self, levels: &Levels, sampler: &Sampler, work: &mut [Work]) {
-        self.places.start(levels.words(), T::FOOTPRINT_WORDS);
-        self.weights.clear();
+    fn prefetch_blocks(&self, words: &[u32], blocks: Range<usize>) {
+        if words.len() > CACHED_WORDS {
+            for block in blocks {
+                // Only a larger level that is minified spreads a block over many lines.
+                self.larger.places.prefetch(words, block, !self.are_magnified());
+                if block < self.smaller.places.len() {
+                    self.smaller.places.prefetch(words, block, false);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn locate_levels<L: Inlined, T: Texels>(&mut self, levels: &Levels, sampler: &Sampler, work: &[Work]) {
+        let words = levels.words();
+        self.larger.start::<T>(words);
+        self.smaller.start::<T>(words);
+        self.shares.clear();
         let mut longest = F32::<L>::splat(0.0);
         for work in work.chunks_exact(L::BLOCKS) {
             longest = F32::load_strided(&work.as_flattened()[2..], 4).max(longest);
         }
         // Each choice is made for all blocks, which is easy to predict. None changes a colour.
         if !longest.gt(1.0).any() {
-            self.locate_level::<L, T>(levels, sampler, work, None);
-        } else if self.locate_level::<L, T>(levels, sampler, work, Some(0)) {
-            self.locate_level::<L, T>(levels, sampler, work, Some(FRACTION));
+            let (shape, nearest) = (Shape::<L>::first(levels), address::nearest_lanes(I32::splat(0), sampler));
+            for (value, work) in work.chunks_exact(L::BLOCKS).enumerate() {
+                self.larger.push::<L, T>(address::footprint(shape, wrapped(work, sampler), sampler, nearest));
+                self.prefetch_blocks(words, value * L::BLOCKS..(value + 1) * L::BLOCKS);
+            }
+            return;
         }
-    }
-
-    /// Lists each block's footprint in its level, rounded down after adding `rounding`, or with `None` in the first
-    /// level. Returns whether any lane lies between levels.
-    #[inline(always)]
-    fn locate_level<L: Inlined, T: Texels>(
-        &mut self,
-        levels: &Levels,
-        sampler: &Sampler,
-        work: &mut [Work],
-        rounding: Option<i32>,
-    ) -> bool {
-        let (words, mut any_level) = (levels.words(), I32::<L>::splat(0));
-        for work in work.chunks_exact_mut(L::BLOCKS) {
-            let rows = work.as_flattened_mut();
-            let at = address::wrap(
-                Vec2x { x: F32::<L>::load_strided(rows, 4), y: F32::load_strided(&rows[1..], 4) },
-                sampler,
-            );
-            let detail = if rounding.is_some() {
-                address::level_of_detail(F32::load_strided(&rows[2..], 4))
-            } else {
-                I32::splat(0)
-            };
+        let mut any_level = I32::<L>::splat(0);
+        for (value, work) in work.chunks_exact(L::BLOCKS).enumerate() {
+            let (at, detail) =
+                (wrapped(work, sampler), address::level_of_detail(F32::load_strided(&work.as_flattened()[2..], 4)));
             let (level, nearest) =
                 (address::choose_level(detail, levels, sampler), address::nearest_lanes(detail, sampler));
-            let shape = if let Some(rounding) = rounding {
-                Shape::of(levels, (level + rounding) >> FRACTION_BITS)
-            } else {
-                Shape::first(levels)
-            };
-            let footprint = address::footprint(shape, at, sampler, nearest);
-            self.places.push(footprint.first << T::WORDS_SHIFT);
-            let mut weights = L::Each::<[Row; 2]>::zeroed();
-            store(T::weight(footprint.weights[0]), parts_mut(&mut weights), 2);
-            store(T::weight(footprint.weights[1]), &mut parts_mut(&mut weights)[1..], 2);
-            self.weights.try_extend_from_slice(parts(&weights)).expect("there is room for every block");
-            if rounding == Some(FRACTION) {
-                store(T::weight(level & FRACTION), &mut rows[3..], 4);
-            }
+            self.shares.try_extend_from_slice(parts(&T::weight(level & FRACTION).to_rows())).expect(ROOM);
             any_level |= level;
-            if words.len() > CACHED_WORDS {
-                // Only a first level that is minified spreads a block over many lines.
-                (self.places.len() - L::BLOCKS..self.places.len())
-                    .for_each(|block| self.places.prefetch(words, block, rounding == Some(0)));
+            self.larger.push::<L, T>(address::footprint(
+                Shape::of(levels, level >> FRACTION_BITS),
+                at,
+                sampler,
+                nearest,
+            ));
+            if sampler.mip == Some(Filter::Linear) {
+                let shape = Shape::of(levels, (level + FRACTION) >> FRACTION_BITS);
+                self.smaller.push::<L, T>(address::footprint(shape, at, sampler, nearest));
             }
+            self.prefetch_blocks(words, value * L::BLOCKS..(value + 1) * L::BLOCKS);
         }
-        (any_level & FRACTION).gt(0).any()
+        if !(any_level & FRACTION).gt(0).any() {
+            self.smaller.start::<T>(words);
+        }
     }
 
     #[inline(always)]
     fn mix<B: Block, L: Inlined, T: Texels>(&self, words: &[u32], work: &mut [Work]) {
-        // Two short loops overlap their iterations better than one long one.
-        let mut colors = ArrayVec::new();
-        self.read::<B, T>(words, &mut colors);
-        mix_levels::<L, T>(&colors, work);
+        // Short loops overlap their iterations better than one long one.
+        let mut colors = [ArrayVec::new(), ArrayVec::new()];
+        for (list, colors) in [&self.larger, &self.smaller].into_iter().zip(&mut colors) {
+            list.read::<B, T>(words, colors);
+        }
+        self.mix_levels::<L, T>([&colors[0], &colors[1]], work);
+    }
+
+    /// Answers each request from its footprints' colours.
+    #[inline(always)]
+    fn mix_levels<L: Inlined, T: Texels>(&self, [larger, smaller]: [&[T::Rows]; 2], work: &mut [Work]) {
+        for (value, work) in work.chunks_exact_mut(L::BLOCKS).enumerate() {
+            let (block, rows) = (value * L::BLOCKS, work.as_flattened_mut());
+            let mut color = T::load::<L>(&larger[block..]);
+            if !smaller.is_empty() {
+                color = T::lerp(color, T::load(&smaller[block..]), I32::load(&self.shares[block..]));
+            }
+            let Vec4x { x, y, z, w } = T::to_floats(color);
+            if T::HAS_COLOR {
+                x.store_strided(rows, 4);
+                y.store_strided(&mut rows[1..], 4);
+                z.store_strided(&mut rows[2..], 4);
+            }
+            w.store_strided(&mut rows[3..], 4);
+        }
+    }
+}
+
+const ROOM: &str = "there is room for every block";
+
+impl FootprintList {
+    #[inline(always)]
+    fn start<T: Texels>(&mut self, words: &[u32]) {
+        self.places.start(words, T::FOOTPRINT_WORDS);
+        self.weights.clear();
+    }
+
+    #[inline(always)]
+    fn push<L: Inlined, T: Texels>(&mut self, footprint: Footprint<L>) {
+        self.places.push(footprint.first << T::WORDS_SHIFT);
+        let mut weights = L::Each::<[Row; 2]>::zeroed();
+        store(T::weight(footprint.weights[0]), parts_mut(&mut weights), 2);
+        store(T::weight(footprint.weights[1]), &mut parts_mut(&mut weights)[1..], 2);
+        self.weights.try_extend_from_slice(parts(&weights)).expect(ROOM);
     }
 
     /// Lists each footprint's colour.
     #[inline(always)]
-    fn read<B: Block, T: Texels>(&self, words: &[u32], colors: &mut ArrayVec<T::Rows, MAX_FOOTPRINTS>) {
+    fn read<B: Block, T: Texels>(&self, words: &[u32], colors: &mut ArrayVec<T::Rows, MAX_BLOCKS>) {
         let texels = self.places.within(words, T::FOOTPRINT_WORDS);
         for (index, weights) in self.weights.iter().enumerate() {
             colors.push(T::to_rows(T::bilinear::<B>(&texels, index, weights)));
@@ -192,22 +260,10 @@ impl Footprints {
     }
 }
 
-/// Answers each request from its footprints' colours.
+/// The coordinates of some requests, from 0 to 1.
 #[inline(always)]
-fn mix_levels<L: Inlined, T: Texels>(colors: &[T::Rows], work: &mut [Work]) {
-    let blocks = work.len();
-    for (value, work) in work.chunks_exact_mut(L::BLOCKS).enumerate() {
-        let (block, rows) = (value * L::BLOCKS, work.as_flattened_mut());
-        let mut color = T::load::<L>(&colors[block..]);
-        if colors.len() > blocks {
-            color = T::lerp(color, T::load(&colors[blocks + block..]), load(&rows[3..], 4));
-        }
-        let Vec4x { x, y, z, w } = T::to_floats(color);
-        x.store_strided(rows, 4);
-        y.store_strided(&mut rows[1..], 4);
-        z.store_strided(&mut rows[2..], 4);
-        w.store_strided(&mut rows[3..], 4);
-    }
+fn wrapped<L: Inlined>(work: &[Work], sampler: &Sampler) -> Vec2x<L> {
+    address::wrap(read_request(work), sampler)
 }
 
 /// Replaces the colours of a block's first footprints where they lie in a first level that is not stored. A second
@@ -226,7 +282,7 @@ fn read_first_level<B: Block>(
     if !lanes.any() {
         return 0;
     }
-    let at = address::wrap(pair::<B>(work, 0), sampler);
+    let at = wrapped::<B>(std::slice::from_ref(work), sampler);
     let [x, y] = Shape::first(levels).positions(at, sampler, address::nearest_lanes(detail, sampler));
     let (columns, rows) = ((x >> FRACTION_BITS).row(), (y >> FRACTION_BITS).row());
     // Each lane's texels are laid out as two rows of a strip.
@@ -264,6 +320,8 @@ pub(super) trait Texels {
     /// From texels to words.
     const WORDS_SHIFT: u32;
     const FOOTPRINT_WORDS: usize = (2 * STRIP_ROW) << Self::WORDS_SHIFT;
+    /// Whether it gives more than alpha.
+    const HAS_COLOR: bool = true;
     type Color<L: Inlined>: Copy;
     /// One block's colours in memory.
     type Rows;
@@ -305,7 +363,7 @@ impl Texels for Fixed {
 
     #[inline(always)]
     fn weight<L: Inlined>(fraction: I32<L>) -> I32<L> {
-        fraction | (fraction << 16)
+        I32::from_halves(fraction, fraction)
     }
 
     #[inline(always)]
@@ -333,6 +391,7 @@ struct FixedAlpha;
 
 impl Texels for FixedAlpha {
     const WORDS_SHIFT: u32 = Fixed::WORDS_SHIFT;
+    const HAS_COLOR: bool = false;
     type Color<L: Inlined> = I32<L>;
     type Rows = Row;
 

@@ -20,7 +20,7 @@ pub use decode::Encoding;
 pub(crate) use decode::{Channel, SrgbTable};
 pub use depth::DepthTexture;
 pub use error::TextureError;
-pub(crate) use filter::{Footprints, MAX_BLOCKS, Work, read_work};
+pub(crate) use filter::{Footprints, MAX_BLOCKS, Work, read_request, read_work, write_request};
 pub(crate) use rows::{RowFormat, Rows};
 pub use sampler::{Filter, Sampler, Wrap};
 pub use uv::Uv;

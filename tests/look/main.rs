@@ -1,5 +1,6 @@
 //! Lighting, materials, transparency, shadows and edges: against values worked out by hand, and golden images.
 
+mod batching;
 mod clouds;
 mod edges;
 mod editing;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use rastrum::pipeline::{Clusters, DepthBias, State, Winding};
+use rastrum::pipeline::{Clusters, DepthBias, MultiDraw, State, Winding};
 use rastrum::prelude::*;
 use rastrum::transform::{look_at, orthographic, perspective};
 
@@ -104,6 +104,44 @@ fn open_meshes_from_near_and_far() {
         let distance = random.pick(&[1.2, 3.0, 40.0, 3000.0]);
         vec![ball_seen_from(random, distance)]
     });
+}
+
+#[test]
+fn meshes_whose_triangles_mostly_lie_between_samples() {
+    check(8, |random| {
+        let (ball, camera) = (surface(random, [48, 32], |u, v| Vec3::new(u, v, u * v)), camera(random, 4.0));
+        let size = random.pick(&[0.1, 0.2, 0.4]);
+        vec![Object { matrices: (0..12).map(|_| (camera * placement(random, 1.2, size)).as_mat4()).collect(), ..ball }]
+    });
+}
+
+#[test]
+fn a_multi_draw_equals_a_draw_for_each_range() {
+    for seed in 0..8 {
+        let mut random = Random::new(seed);
+        let (sheet, camera) = (surface(&mut random, [20, 20], |u, v| Vec3::new(u, v, u * v)), camera(&mut random, 3.0));
+        let state = if seed < 4 { State::default() } else { random.state(SIZE) };
+        let (indices, mut each, mut start) = (sheet.indices.clone().unwrap(), Vec::new(), 0);
+        while start < indices.len() {
+            let end = indices.len().min(start + 3 * random.pick(&[0, 1, 1, 12, 12, 70]));
+            // Those that are not moved lie on one another.
+            let place = if random.one_in(3) { DMat4::IDENTITY } else { placement(&mut random, 2.0, 1.0) };
+            let indices = Some(indices[start..end].to_vec());
+            each.push(Object { indices, matrices: vec![(camera * place).as_mat4()], state, ..sheet.clone() });
+            start = end;
+        }
+        let positions: Vec<_> = sheet.positions.iter().map(|position| position.truncate()).collect();
+        let lengths = each.iter().map(|object| object.indices.as_ref().unwrap().len() as u32 / 3);
+        let ranges = Some(MultiDraw::new(&sheet.draw(), &positions, lengths.clone()).unwrap());
+        let too_many = MultiDraw::new(&sheet.draw(), &positions, lengths.chain([1])).unwrap_err();
+        assert_eq!(too_many, PipelineError::RangeMismatch { ranged: 2403, drawn: 2400 });
+
+        let joined =
+            Object { ranges, matrices: each.iter().map(|object| object.matrices[0]).collect(), state, ..sheet };
+        let expected = Target::Everything.render(SIZE, BOTH_SAMPLES[seed as usize % 2], &each);
+        assert!(seed >= 4 || expected.ids().unwrap().iter().filter(|&&id| id != 0).count() > 300);
+        assert_every_way_gives(&expected, Target::Everything, &[joined], &format!("seed {seed}"));
+    }
 }
 
 #[test]

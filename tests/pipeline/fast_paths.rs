@@ -90,3 +90,13 @@ fn lines() {
         vec![centre, centre + random.offset(reach)]
     });
 }
+
+#[test]
+fn short_lines_through_centres_and_corners_of_pixels() {
+    check(Topology::Lines, 600, 1.0, |random, centre| {
+        let start = centre.round() + Vec2::new(random.pick(&[0.0, 0.25, 0.5]), random.pick(&[0.0, 0.5]));
+        let reach = random.pick(&[1.0, 4.0, 41.0]);
+        let anyhow = random.offset(reach);
+        vec![start, start + random.pick(&[(anyhow * 2.0).round() / 2.0, Vec2::splat(anyhow.x), Vec2::Y * anyhow.y])]
+    });
+}

@@ -1,6 +1,7 @@
 //! Reads listed ahead give the colours of sampling in place.
 
 use rastrum::glam::{Affine2, vec2, vec4};
+use rastrum::image::RgbaImage;
 use rastrum::prelude::*;
 use rastrum::simd::InstructionSet;
 use rastrum::texture::{Filter, Wrap};
@@ -141,6 +142,81 @@ fn a_discard_by_alpha_alone_keeps_the_same_pixels() -> Result<(), PipelineError>
             assert!(found == draw(false)?, "{set}, {sampler:?}");
             let alphas: Vec<_> = found.iter().map(|color| color[3]).filter(|&alpha| alpha != 0.0).collect();
             assert!((3000..10_000).contains(&alphas.len()) && alphas.iter().all(|&alpha| alpha >= 0.5));
+        }
+    }
+    Ok(())
+}
+
+/// Reads two textures of one size at its first varying, over a floor of many triangles or of one.
+struct Pair<'a> {
+    textures: &'a [Texture; 2],
+    sampler: Sampler,
+    /// Places among the floor's corners, and what its coordinates are multiplied by.
+    weights: &'a [Vec3],
+    zoom: f32,
+    looks_up: bool,
+}
+
+rastrum::shader!(
+    impl Shader for Pair<'_> {
+        type Varyings<L: Lanes> = (Uv<L>, Vec2x<L>);
+        type Output<L: Lanes> = Vec4x<L>;
+
+        fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> Vec4x<L> {
+            let weights = vertex.get(self.weights);
+            Vec4x::splat(CORNERS[0]) * weights.x + Vec4x::splat(CORNERS[1]) * weights.y + Vec4x::splat(CORNERS[2]) * weights.z
+        }
+
+        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L> {
+            let weights = vertex.get(self.weights);
+            let uv = (Vec2x::splat(UVS[1]) * weights.y + Vec2x::splat(UVS[2]) * weights.z) * self.zoom;
+            (Uv::new(uv), uv)
+        }
+
+        fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
+            if self.looks_up {
+                self.textures.iter().for_each(|texture| lookups.sample(texture, &self.sampler, 0));
+                lookups.alone_read_uvs();
+            }
+        }
+
+        fn fragment<L: Lanes>(&self, (uv, plain): Self::Varyings<L>, fragment: &Fragment<L>) -> Vec4x<L> {
+            let [first, second] = match self.looks_up {
+                true => [fragment.lookup(0), fragment.lookup(1)],
+                false => [self.textures[0].sample(&self.sampler, uv), self.textures[1].sample(&self.sampler, uv)],
+            };
+            Vec4x::new(first.x, second.y, plain.x, plain.y)
+        }
+    }
+);
+
+#[test]
+fn lookups_that_alone_read_their_coordinates_equal_sampling_in_place() -> Result<(), PipelineError> {
+    let ramps = RgbaImage::from_fn(301, 260, |x, y| [x as u8, (x * y) as u8, 0, 255].into());
+    let textures = [noise(), Texture::from_image(&ramps, Encoding::Linear).unwrap()];
+    let along = |step: u32| Vec3::Y.lerp(Vec3::Z, (step as f32 / 40.0) * (step as f32 / 40.0));
+    let fan: Vec<_> = [Vec3::X].into_iter().chain((0..=40).map(along)).collect();
+    let nearest = Sampler { magnify: Filter::Nearest, ..Sampler::TRILINEAR.wrapping(Wrap::Clamp) };
+    for set in InstructionSet::available() {
+        for (weights, zoom, sampler, samples) in [
+            (&Vec3::AXES[..], 0.2, Sampler::TRILINEAR, Samples::One),
+            (&Vec3::AXES, 1.0, Sampler::TRILINEAR, Samples::Four),
+            (&Vec3::AXES, -0.6, nearest, Samples::One),
+            (&fan, 1.0, Sampler::TRILINEAR, Samples::One),
+        ] {
+            let draw = |looks_up| {
+                let mut frame = Framebuffer::empty(150, 90)?.attach(Format::Float)?.with_samples(samples);
+                frame.tuning.instruction_set = set;
+                let mut pass = frame.clear(Vec4::ZERO);
+                pass.draw(
+                    Pair { textures: &textures, sampler, weights, zoom, looks_up },
+                    Draw::new(Topology::TriangleFan, weights.len()),
+                )?;
+                pass.finish().map(|()| frame.to_float_image().unwrap())
+            };
+            let found = draw(true)?;
+            assert!(found == draw(false)?, "{set}, {zoom}, {sampler:?}");
+            assert!(found.pixels().filter(|pixel| pixel[0] > 0.0).count() > 10_000);
         }
     }
     Ok(())

@@ -61,9 +61,28 @@ fn an_attachment_holds_the_same_alone_or_beside_others() {
 }
 
 #[test]
+fn three_floats_are_the_first_three_of_four() {
+    let mut objects = scene();
+    objects[1].state = State {
+        depth_test: DepthTest::Always,
+        scissor: Some(Viewport { x: 21, y: 9, width: 30, height: 22 }),
+        ..objects[1].state
+    };
+    for samples in BOTH_SAMPLES {
+        let [three, four] = [Format::Float3, Format::Float].map(|format| {
+            let (target, mut frame) = (Target::Color(format), Target::Color(format).frame(SIZE, samples));
+            target.finish(frame.clear(BACKGROUND), &objects[..1], 0).unwrap();
+            target.finish(frame.resume(), &objects, 1).unwrap();
+            frame.bytes(0).unwrap().chunks(format.bytes()).map(|pixel| pixel[..12].to_vec()).collect::<Vec<_>>()
+        });
+        assert!(three == four, "{samples:?}");
+    }
+}
+
+#[test]
 fn callers_buffers_may_have_any_stride_and_alignment() {
     let [width, height] = SIZE.map(|side| side as usize);
-    for format in [Format::Srgba8, Format::Float] {
+    for format in [Format::Srgba8, Format::Float, Format::Float3] {
         for (start, padding, samples) in
             [(0, 0, Samples::One), (1, 3, Samples::Four), (7, 61, Samples::One), (4, 1000, Samples::One)]
         {

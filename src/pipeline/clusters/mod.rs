@@ -1,6 +1,7 @@
 //! Primitives grouped by place, so that whole groups can be skipped.
 
 mod builder;
+mod multi;
 mod order;
 
 use std::sync::Arc;
@@ -8,12 +9,13 @@ use std::sync::Arc;
 pub(crate) use builder::ClusterBuilder;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
+pub use multi::MultiDraw;
 
 use super::topology::{Elements, corner_elements};
 use super::{PipelineError, Topology};
 use crate::parallel;
 use crate::simd::levels::Baseline;
-use crate::simd::{Row, prefetch};
+use crate::simd::{Row, parts_mut, prefetch, transposed_place};
 
 pub(super) const CLUSTER_SIZE: usize = 64;
 /// The primitives of 16 clusters, whose bounds fill the lanes.
@@ -32,6 +34,22 @@ pub(super) struct Bounds {
     pub thinness: Row,
 }
 
+impl Bounds {
+    pub fn first_in_all_lanes(mut self) -> Self {
+        parts_mut::<Row>(&mut self).iter_mut().for_each(|row| *row = Row([row.0[0]; 16]));
+        self
+    }
+}
+
+/// The greatest magnitude of each coordinate, which bounds rounding errors.
+fn reach_of(bounds: &[Bounds]) -> Vec3 {
+    Vec3::from_array([0, 1, 2].map(|axis| {
+        let lanes =
+            bounds.iter().flat_map(|block| block.centre[axis].floats().iter().zip(block.half_size[axis].floats()));
+        lanes.map(|(centre, half)| centre.abs() + half).fold(0.0, f32::max)
+    }))
+}
+
 /// A draw's primitives in compact groups, with each group's bounds.
 ///
 /// With them, a pass skips groups that are out of view, that face away or that are hidden, and draws the rest from
@@ -46,7 +64,6 @@ pub struct Clusters {
     /// One for each 16 clusters, like the bounds.
     sharing: Arc<[Sharing]>,
     pub(super) bounds: Vec<Bounds>,
-    /// The greatest magnitude of each coordinate, which bounds rounding errors.
     pub(super) reach: Vec3,
     pub(super) has_cones: bool,
 }
@@ -86,11 +103,7 @@ impl Clusters {
     }
 
     fn from_blocks(corners: usize, original_numbers: Arc<[u32]>, sharing: Arc<[Sharing]>, bounds: Vec<Bounds>) -> Self {
-        let reach = Vec3::from_array([0, 1, 2].map(|axis| {
-            let lanes =
-                bounds.iter().flat_map(|block| block.centre[axis].floats().iter().zip(block.half_size[axis].floats()));
-            lanes.map(|(centre, half)| centre.abs() + half).fold(0.0, f32::max)
-        }));
+        let reach = reach_of(&bounds);
         let has_cones = bounds.iter().flat_map(|block| block.thinness.floats()).any(|thinness| thinness.is_finite());
         Self { corners, original_numbers, sharing, bounds, reach, has_cones }
     }
@@ -104,13 +117,12 @@ impl Clusters {
         }
     }
 
-    /// A cluster's distinct vertices and the way its triangles use them, if it has enough of them to gain by it.
+    /// A cluster's distinct vertices and the way its primitives use them, if it has enough of them to gain by it.
     #[inline(always)]
     pub(super) fn shared_vertices(&self, cluster: usize) -> Option<SharedVertices<'_>> {
         let (sharing, cluster) = (&self.sharing[cluster / 16], cluster % 16);
         let indices = &sharing.indices[usize::from(sharing.starts[cluster])..usize::from(sharing.starts[cluster + 1])];
-        let corners = sharing.corners.get(CLUSTER_SIZE / 16 * cluster..).filter(|_| !indices.is_empty())?;
-        Some(SharedVertices { indices, corners: &corners[..corners.len().min(CLUSTER_SIZE / 16)] })
+        Some(SharedVertices { indices, corners: sharing.corners.get(cluster).filter(|_| !indices.is_empty())? })
     }
 
     /// Asks for what a cluster's assembly reads first.
@@ -120,7 +132,7 @@ impl Clusters {
         match self.shared_vertices(cluster) {
             Some(SharedVertices { indices, corners }) => {
                 indices.iter().for_each(|row| prefetch(row));
-                corners.iter().for_each(|block| prefetch(&block[2]));
+                corners.0.iter().for_each(|line| prefetch(line));
             }
             None => {
                 let first = self.original_numbers.as_ptr().wrapping_add(cluster * CLUSTER_SIZE);
@@ -150,17 +162,21 @@ impl std::fmt::Debug for Clusters {
 
 pub(super) struct SharedVertices<'a> {
     pub indices: &'a [Row],
-    /// For each block of triangles and each corner, the place of its vertex after a [`transpose`](crate::simd::transpose).
-    pub corners: &'a [[[u8; 16]; 3]],
+    pub corners: &'a Corners,
 }
 
-/// How the triangles of 16 clusters share vertices.
+/// For each corner and each primitive, the [`transposed_place`] of its vertex among the cluster's.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub(super) struct Corners(pub [[u8; CLUSTER_SIZE]; 3]);
+
+/// How the primitives of 16 clusters share vertices.
 #[derive(Clone, Debug, Default)]
 struct Sharing {
     /// Where each cluster's rows of indices start.
     starts: [u8; 17],
     indices: Vec<Row>,
-    corners: Vec<[[u8; 16]; 3]>,
+    corners: Vec<Corners>,
     spread: Vec<Row>,
 }
 
@@ -172,21 +188,18 @@ impl Sharing {
             distinct.sort_unstable();
             distinct.dedup();
             sharing.spread.push(Row(std::array::from_fn(|lane| distinct[(distinct.len() - 1) * lane / 15] as i32)));
-            // A few triangles are better off sharing their lanes with other instances.
-            if corners == 3 && cluster.len() >= 3 * 8 {
+            // A few primitives are better off sharing their lanes with other instances.
+            if corners > 1 && cluster.len() >= corners * 8 {
                 let or_last = |values: &[u32], index: usize| values[index.min(values.len() - 1)];
                 sharing
                     .indices
                     .extend(distinct.chunks(16).map(|row| Row(std::array::from_fn(|lane| or_last(row, lane) as i32))));
-                sharing.corners.extend(cluster.chunks(3 * 16).map(|triangles| {
-                    [0, 1, 2].map(|corner| {
-                        std::array::from_fn(|lane| {
-                            let place =
-                                distinct.partition_point(|&vertex| vertex < or_last(triangles, 3 * lane + corner));
-                            (place / 16 * 16 + place % 4 * 4 + place / 4 % 4) as u8
-                        })
+                sharing.corners.push(Corners([0, 1, 2].map(|corner| {
+                    std::array::from_fn(|primitive| {
+                        let named = or_last(cluster, corners * primitive + corner);
+                        transposed_place(distinct.partition_point(|&vertex| vertex < named)) as u8
                     })
-                }));
+                })));
             }
             sharing.starts[number + 1..].fill(sharing.indices.len() as u8);
         }

@@ -1,20 +1,21 @@
 //! Turns numbered primitives into triangles on the sub-pixel grid: positions, clipping, snapping and culling.
 //!
-//! A cluster's triangles share their transformed vertices. Elsewhere each corner is transformed on its own, which at
+//! A cluster's triangles or lines share their transformed vertices. Elsewhere each corner is transformed on its own, which at
 //! 16 lanes costs less than looking for repeats.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::primitives::{Primitives, Target};
-use super::queue::{PrimitiveRef, Queue, Triangles};
+use super::queue::{Queue, Triangles};
+use super::shared::{Cluster, Snapped};
 use super::vertices::{BLOCKS, clip_position, find_corners};
 use super::{clip, expand};
-use crate::pipeline::clusters::{CLUSTER_SIZE, SharedVertices};
+use crate::pipeline::clusters::CLUSTER_SIZE;
 use crate::pipeline::context::Context;
 use crate::pipeline::id;
 use crate::pipeline::screen::Rect;
 use crate::pipeline::shader::{Positions, Vertices};
-use crate::simd::{Block, F32, I32, Mask, Row, dispatch, gather_by_bytes, out_of_line, transpose};
+use crate::simd::{Block, I32, Row, dispatch, out_of_line};
 
 /// The numbers of up to 64 primitives.
 #[derive(Clone, Copy)]
@@ -32,8 +33,7 @@ struct Blocks {
     instances: [Row; BLOCKS],
     corners: [Row; 3 * BLOCKS],
     positions: [Positions; 3 * BLOCKS],
-    /// A cluster's vertices on the screen, as x, y, depth and index, in the places that its corners name.
-    shared: [Row; 64],
+    shared: Snapped,
 }
 
 /// Gathers the primitives of one draw into blocks, in which small instances share lanes.
@@ -48,6 +48,8 @@ pub struct Assembler {
     pub queue: Queue,
     /// Some vertices that will be fed soon.
     pub soon: Option<Row>,
+    /// Whether its queue is drawn, and not binned.
+    pub feeds_rasterizer: bool,
 }
 
 impl Default for Assembler {
@@ -60,6 +62,7 @@ impl Default for Assembler {
             rect: Rect::default(),
             queue: Queue::default(),
             soon: None,
+            feeds_rasterizer: false,
         }
     }
 }
@@ -111,6 +114,7 @@ impl Assembler {
             sample_grid: context.sample_grid,
             rect: self.rect,
             tag: id::tag_of_call(self.call),
+            lists_samples: self.feeds_rasterizer && context.calls[self.call].is_direct(),
         }
     }
 
@@ -147,62 +151,33 @@ impl Assembler {
         }
     }
 
-    /// Adds the `count` primitives of a cluster, or of its like in a draw that has none.
+    /// Adds the `count` primitives of the cluster that starts at `first`, or of its like in a draw that has none.
     #[inline(always)]
-    pub fn feed_cluster<B: Block>(&mut self, context: &Context, instance: u32, cluster: usize, count: usize) {
-        let shared = context.calls[self.call].clusters.and_then(|clusters| clusters.shared_vertices(cluster));
-        if !shared
-            .is_some_and(|shared| out_of_line!(B, self.assemble_shared::<B>(context, instance, cluster, count, shared)))
-        {
-            self.feed::<B>(context, instance, Numbers::From((cluster * CLUSTER_SIZE) as u32), count);
+    pub fn feed_cluster<B: Block>(&mut self, context: &Context, instance: u32, first: u32, count: usize) {
+        let clusters = context.calls[self.call].clusters;
+        let vertices = clusters.and_then(|clusters| clusters.shared_vertices(first as usize / CLUSTER_SIZE));
+        let cluster = vertices.map(|vertices| Cluster { instance, first, count, vertices });
+        if !cluster.is_some_and(|cluster| out_of_line!(B, self.assemble_shared::<B>(context, cluster))) {
+            self.feed::<B>(context, instance, Numbers::From(first), count);
         }
     }
 
-    /// Queues a cluster's triangles at once, unless it needs clipping. Only draws that reorder have clusters.
+    /// Queues a cluster's triangles or lines at once, unless it needs clipping. Only draws that reorder have clusters.
     #[inline(always)]
-    fn assemble_shared<B: Block>(
-        &mut self,
-        context: &Context,
-        instance: u32,
-        cluster: usize,
-        count: usize,
-        shared: SharedVertices,
-    ) -> bool {
-        let (target, instance) = (self.target(context), I32::<B>::splat(instance as i32));
-        let (Blocks { positions, shared: projected, .. }, indices) = (&mut *self.blocks, shared.indices);
-        let (instances, soon) = (&[instance.row()], self.soon.as_ref());
+    fn assemble_shared<B: Block>(&mut self, context: &Context, cluster: Cluster) -> bool {
+        let (target, indices) = (self.target(context), cluster.vertices.indices);
+        let Blocks { positions, shared, .. } = &mut *self.blocks;
+        let (instances, soon) = (&[I32::<B>::splat(cluster.instance as i32).row()], self.soon.as_ref());
         let vertices =
             Vertices { indices, instances, rows_per_instance: indices.len(), soon, fault: &target.call.fault };
         target.call.program.positions(B::SET, &vertices, positions);
-        let (screen, mut inside) = (target.call.screen, Mask::splat(true));
-        for ((position, index), rows) in positions.iter().zip(indices).zip(projected.as_chunks_mut().0) {
-            let vertex = screen.project::<B>(clip_position(position));
-            let [a, b, c, d] = transpose([vertex.x, vertex.y, vertex.depth.to_bits(), index.int()]);
-            (*rows, inside) = ([a.row(), b.row(), c.row(), d.row()], inside & vertex.inside);
-        }
-        if !inside.all() {
+        if !shared.project::<B>(&target, indices, positions) {
             return false;
         }
-        for (block, [a, b, c]) in shared.corners.iter().enumerate() {
-            let (a, b, c) = (
-                gather_by_bytes::<B>(projected, a),
-                gather_by_bytes::<B>(projected, b),
-                gather_by_bytes::<B>(projected, c),
-            );
-            let lane = Row::LANES.int() + 16 * block as i32;
-            let mut triangles = Triangles {
-                x: [a[0], b[0], c[0]],
-                y: [a[1], b[1], c[1]],
-                depth: [F32::from_bits(a[2]), F32::from_bits(b[2]), F32::from_bits(c[2])],
-                primitive: PrimitiveRef {
-                    vertices: [a[3], b[3], c[3]],
-                    instance,
-                    number: lane + (cluster * CLUSTER_SIZE) as i32,
-                },
-                tag: I32::splat(target.tag),
-            };
-            let kept = target.cull(&mut triangles) & lane.lt(count as i32);
-            target.enqueue(&triangles, kept, &mut self.queue);
+        if target.call.topology.corners() == 2 {
+            out_of_line!(B, shared.lines::<B>(&target, &cluster, &mut self.queue));
+        } else {
+            shared.triangles::<B>(&target, &cluster, &mut self.queue);
         }
         true
     }
@@ -215,7 +190,7 @@ fn triangles<B: Block>(target: &Target, primitives: &Primitives, positions: &[Po
     let b = screen.project(clip_position(&positions[1]));
     let c = screen.project(clip_position(&positions[2]));
     let (live, whole) = (primitives.live(), a.inside & b.inside & c.inside);
-    let mut triangles = Triangles::new([a, b, c], primitives.primitive(), target.tag);
+    let mut triangles = Triangles::new([a.into(), b.into(), c.into()], primitives.primitive(), target.tag);
     let kept = target.cull(&mut triangles) & live & whole;
     if (live & !whole).any() {
         let (triangles, cut) = (triangles, live & !whole);

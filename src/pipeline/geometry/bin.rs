@@ -4,18 +4,22 @@
 //! tiles of each primitive. Every thread has bins of its own, and items carry what is needed to restore their order.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
+use bytemuck::Zeroable;
 use glam::Mat4;
 
 use super::assemble::Assembler;
-use super::cull::{DEPTH_SLACK, View};
-use crate::pipeline::clusters::CLUSTER_SIZE;
+use super::cull::{DEPTH_SLACK, Landing, View};
+use super::queue::PrimitiveRef;
+use crate::pipeline::Attribute;
+use crate::pipeline::clusters::{Bounds, CLUSTER_SIZE};
 use crate::pipeline::context::Context;
 use crate::pipeline::profile::Stopwatch;
 use crate::pipeline::screen::{Rect, SUBPIXEL_BITS, SampleGrid, Span};
 use crate::pipeline::tiling::Tiling;
-use crate::pipeline::{Attribute, Clusters};
-use crate::simd::{Block, F32, Field, Row, bits_of, dispatch, gather_field, out_of_line};
+use crate::simd::{Block, F32, Field, I32, Row, bits_of, dispatch, gather_field, out_of_line};
 
 /// A cluster on more tiles than this would be assembled too often, so its primitives are binned one by one.
 const MAX_TILES: i32 = 12;
@@ -43,11 +47,23 @@ pub struct Bin {
     pub numbers: Vec<i32>,
 }
 
+/// What all binners hold for one tile, so that nothing has to visit every bin.
+#[derive(Default)]
+pub struct Tally {
+    /// A bit for each binner that has items.
+    pub binners: AtomicU64,
+    pub items: AtomicUsize,
+}
+
+impl Tally {
+    pub const MAX_BINNERS: usize = u64::BITS as usize;
+}
+
 #[derive(Default)]
 pub struct Binner {
-    /// The first `tiles` are in use. The rest keep their memory for a larger target.
+    /// One for each tile of the largest target so far, and the numbers of those that are not empty.
     pub bins: Vec<Bin>,
-    tiles: usize,
+    filled: Vec<u32>,
     pub stopwatch: Stopwatch,
     assembler: Assembler,
     /// The pixels that are being binned.
@@ -96,9 +112,9 @@ impl Binner {
     /// Empties the bins, to fill those of these columns and rows of tiles.
     pub fn start(&mut self, context: &Context, [columns, rows]: &[Range<usize>; 2]) {
         self.stopwatch.start(context.profile);
-        self.tiles = context.tiling.count();
-        self.bins.resize_with(self.tiles.max(self.bins.len()), Bin::default);
-        for bin in &mut self.bins[..self.tiles] {
+        self.bins.resize_with(context.tiling.count().max(self.bins.len()), Bin::default);
+        for tile in self.filled.drain(..) {
+            let bin = &mut self.bins[tile as usize];
             bin.items.clear();
             bin.numbers.clear();
         }
@@ -125,94 +141,128 @@ impl Binner {
         self.bytes
     }
 
-    pub fn finish(&mut self) {
-        for bin in self.bins[..self.tiles].iter_mut().filter(|bin| !bin.numbers.is_empty()) {
-            bin.numbers.extend([0; 16]);
+    /// Adds its bins to their tiles' tallies, as binner `number`.
+    pub fn finish(&mut self, number: usize, tallies: &[Tally]) {
+        for &tile in &self.filled {
+            let (bin, tally) = (&mut self.bins[tile as usize], &tallies[tile as usize]);
+            if !bin.numbers.is_empty() {
+                bin.numbers.extend([0; 16]);
+            }
+            tally.binners.fetch_or(1 << number, Relaxed);
+            tally.items.fetch_add(bin.items.len(), Relaxed);
         }
         self.stopwatch.lap(|profile| &mut profile.bin);
     }
 
     /// Gives back the bins' memory.
     pub fn release(&mut self) {
-        self.bins.clear();
+        (self.bins, self.filled) = Default::default();
+    }
+
+    /// The bin of a column and row of tiles, which is about to get an item.
+    #[inline(always)]
+    fn bin_to_fill(&mut self, tiling: Tiling, [column, row]: [i32; 2]) -> &mut Bin {
+        let tile = row as usize * tiling.columns + column as usize;
+        if self.bins[tile].items.is_empty() {
+            self.filled.push(tile as u32);
+        }
+        &mut self.bins[tile]
     }
 
     #[inline(always)]
     fn bin_call<B: Block>(&mut self, context: &Context, units: Range<u64>) {
         let call = &context.calls[self.assembler.call];
         let per_instance = call.units_per_instance();
-        if let Some(clusters) = call.clusters.filter(|_| per_instance == 1 && call.instances > 1) {
-            return out_of_line!(B, self.bin_instances::<B>(context, clusters, units));
+        let is_instanced_cluster = call.clusters.is_some() && per_instance == 1 && call.instances > 1;
+        if is_instanced_cluster || call.multi.is_some() {
+            return out_of_line!(B, self.bin_instances::<B>(context, units.start as usize..units.end as usize));
         }
+        let primitives = |cluster: usize| {
+            (cluster * CLUSTER_SIZE) as u32..call.primitives.min(((cluster + 1) * CLUSTER_SIZE) as u32)
+        };
         for instance in units.start / per_instance..units.end.div_ceil(per_instance) {
             let before = instance * per_instance;
             let range = units.start.saturating_sub(before) as usize..per_instance.min(units.end - before) as usize;
             let (Some(clusters), Some(matrix)) = (call.clusters, call.program.matrix(instance as usize)) else {
-                for cluster in range {
-                    self.bin_primitives::<B>(context, instance as u32, cluster);
-                }
+                self.bin_primitives::<B>(
+                    context,
+                    instance as u32,
+                    primitives(range.start).start..primitives(range.end - 1).end,
+                );
                 continue;
             };
             let view = View::<B>::of_instance(matrix, call, clusters);
             for block in range.start / 16..range.end.div_ceil(16) {
                 let landing = view.land(&clusters.bounds[block], context.sample_grid, self.assembler.rect);
-                let cluster = Row::LANES.int() + 16 * block as i32;
-                let visible = landing.visible & cluster.ge(range.start as i32) & cluster.lt(range.end as i32);
-                let (boxes, bounded) =
-                    (Boxes::new(landing.span, landing.nearest, context.sample_grid), landing.bounded.bits());
-                for lane in bits_of(visible.bits()) {
-                    if bounded >> lane & 1 == 0
-                        || !self.note_cluster(context, instance as u32, 16 * block + lane, (&boxes, lane))
-                    {
-                        self.bin_primitives::<B>(context, instance as u32, 16 * block + lane);
-                    }
-                }
+                self.bin_landed(
+                    context,
+                    landing,
+                    (block, range.clone()),
+                    #[inline(always)]
+                    |cluster| (instance as u32, primitives(cluster)),
+                );
             }
         }
     }
 
-    /// Bins instances of a mesh that is one cluster, an instance to a lane.
+    /// Bins instances that have one box each, an instance to a lane: those of one cluster, or of a multi-draw.
     #[inline(always)]
-    fn bin_instances<B: Block>(&mut self, context: &Context, clusters: &Clusters, instances: Range<u64>) {
-        let (call, mut bounds) = (&context.calls[self.assembler.call], clusters.bounds[0]);
-        crate::simd::parts_mut::<Row>(&mut bounds).iter_mut().for_each(|row| *row = Row([row.0[0]; 16]));
-        for first in instances.clone().step_by(16) {
-            // A matrix of NaN bounds nothing, which stands for a shader that gives none.
-            let (count, mut matrices) = ((instances.end - first).min(16) as usize, [Mat4::NAN; 16]);
-            for (lane, matrix) in matrices.iter_mut().enumerate().take(count) {
-                *matrix = call.program.matrix(first as usize + lane).unwrap_or(Mat4::NAN);
+    fn bin_instances<B: Block>(&mut self, context: &Context, instances: Range<usize>) {
+        let call = &context.calls[self.assembler.call];
+        let shared = call.clusters.map_or(Bounds::zeroed(), |clusters| clusters.bounds[0].first_in_all_lanes());
+        let reach =
+            call.multi.map(|multi| multi.reach).or(call.clusters.map(|clusters| clusters.reach)).unwrap_or_default();
+        for block in instances.start / 16..instances.end.div_ceil(16) {
+            // A matrix of NaN bounds nothing. That stands for a shader that gives none, and keeps a draw in order.
+            let mut matrices = [Mat4::NAN; 16];
+            for instance in instances.start.max(16 * block)..instances.end.min(16 * block + 16) {
+                matrices[instance % 16] = call.program.matrix(instance).filter(|_| call.reorders).unwrap_or(Mat4::NAN);
             }
             let words = gather_field::<B, Mat4>(&matrices, Field { stride: 16, offset: 0 }, Row::LANES.int(), &|_| {});
-            let landing = View::of_instances(Mat4::from_words(words), call, clusters).land(
-                &bounds,
+            let bounds = call.multi.map_or(&shared, |multi| &multi.bounds[block]);
+            let landing = View::<B>::of_instances(Mat4::from_words(words), call, reach).land(
+                bounds,
                 context.sample_grid,
                 self.assembler.rect,
             );
-            let (boxes, bounded) =
-                (Boxes::new(landing.span, landing.nearest, context.sample_grid), landing.bounded.bits());
-            for lane in bits_of((landing.visible & Row::LANES.int().lt(count as i32)).bits()) {
-                let instance = first as u32 + lane as u32;
-                if bounded >> lane & 1 == 0 || !self.note_cluster(context, instance, 0, (&boxes, lane)) {
-                    self.bin_primitives::<B>(context, instance, 0);
-                }
+            self.bin_landed(
+                context,
+                landing,
+                (block, instances.clone()),
+                #[inline(always)]
+                |instance| (instance as u32, call.multi.map_or(0..call.primitives, |multi| multi.primitives(instance))),
+            );
+        }
+    }
+
+    /// Bins what shows of a block of boxes, as far as their numbers lie in `range`. `content` gives a box's instance
+    /// and primitives.
+    #[inline(always)]
+    fn bin_landed<B: Block>(
+        &mut self,
+        context: &Context,
+        landing: Landing<B>,
+        (block, range): (usize, Range<usize>),
+        content: impl Fn(usize) -> (u32, Range<u32>),
+    ) {
+        let number = Row::LANES.int() + 16 * block as i32;
+        let visible = landing.visible & number.ge(range.start as i32) & number.lt(range.end as i32);
+        let (boxes, bounded) = (Boxes::new(landing.span, landing.nearest, context.sample_grid), landing.bounded.bits());
+        for lane in bits_of(visible.bits()) {
+            let (instance, primitives) = content(16 * block + lane);
+            if bounded >> lane & 1 == 0 || !self.note_box(context, instance, primitives.clone(), (&boxes, lane)) {
+                self.bin_primitives::<B>(context, instance, primitives);
             }
         }
     }
 
-    /// The first primitive of a cluster, and how many it has.
+    /// Notes the primitives in a box in each of its tiles, unless there are too many.
     #[inline(always)]
-    fn primitives(&self, context: &Context, cluster: usize) -> (u32, usize) {
-        let first = cluster * CLUSTER_SIZE;
-        (first as u32, CLUSTER_SIZE.min(context.calls[self.assembler.call].primitives as usize - first))
-    }
-
-    /// Notes a cluster in each of its tiles, unless there are too many.
-    #[inline(always)]
-    fn note_cluster(
+    fn note_box(
         &mut self,
         context: &Context,
         instance: u32,
-        cluster: usize,
+        primitives: Range<u32>,
         (boxes, lane): (&Boxes, usize),
     ) -> bool {
         let tiling = context.tiling;
@@ -220,24 +270,27 @@ impl Binner {
         if (right - left + 1) * (bottom - top + 1) > MAX_TILES {
             return false;
         }
-        let ((first, count), nearest) = (self.primitives(context, cluster), boxes.nearest.floats()[lane]);
-        for row in top..bottom + 1 {
-            for column in left..right + 1 {
-                let (call, cells) = (self.assembler.call as u32, boxes.cells_in_tile(lane, [column, row], tiling));
-                let item =
-                    Item { call, instance, first, chunk: self.chunk, nearest, cells, count: count as u8, loose: false };
-                self.bins[row as usize * tiling.columns + column as usize].items.push(item);
-                self.bytes += size_of::<Item>();
+        let (call, chunk, nearest) = (self.assembler.call as u32, self.chunk, boxes.nearest.floats()[lane]);
+        for (first, count) in in_clusters(primitives) {
+            for row in top..bottom + 1 {
+                for column in left..right + 1 {
+                    let cells = boxes.cells_in_tile(lane, [column, row], tiling);
+                    let item = Item { call, instance, first, chunk, nearest, cells, count: count as u8, loose: false };
+                    self.bin_to_fill(tiling, [column, row]).items.push(item);
+                    self.bytes += size_of::<Item>();
+                }
             }
         }
         true
     }
 
     #[inline(always)]
-    fn bin_primitives<B: Block>(&mut self, context: &Context, instance: u32, cluster: usize) {
-        self.assembler.feed_cluster::<B>(context, instance, cluster, self.primitives(context, cluster).1);
-        if self.assembler.queue.is_full() {
-            self.drain(context);
+    fn bin_primitives<B: Block>(&mut self, context: &Context, instance: u32, primitives: Range<u32>) {
+        for (first, count) in in_clusters(primitives) {
+            self.assembler.feed_cluster::<B>(context, instance, first, count);
+            if self.assembler.queue.is_full() {
+                self.drain(context);
+            }
         }
     }
 
@@ -245,8 +298,11 @@ impl Binner {
     fn drain(&mut self, context: &Context) {
         dispatch!(context.set, B => for block in 0..self.assembler.queue.len.div_ceil(16) {
             let (triangles, live) = self.assembler.queue.block::<B>(block);
-            let span = triangles.span(context.sample_grid, self.assembler.rect);
-            let boxes = Boxes::new(span, triangles.nearest() * DEPTH_SLACK, context.sample_grid);
+            let (span, nearest) = (triangles.span(context.sample_grid, self.assembler.rect), triangles.nearest() * DEPTH_SLACK);
+            if live.all() && self.note_block(context, triangles.primitive, span, nearest) {
+                continue;
+            }
+            let boxes = Boxes::new(span, nearest, context.sample_grid);
             let (numbers, instances) = (triangles.primitive.number.row(), triangles.primitive.instance.row());
             for lane in bits_of(live.bits()) {
                 let [left, top, right, bottom] = boxes.tiles(lane, context.tiling);
@@ -254,7 +310,7 @@ impl Binner {
                 for row in top..bottom + 1 {
                     for column in left..right + 1 {
                         if outline.as_ref().is_none_or(|outline| outline.touches([column, row], context.tiling)) {
-                            self.note_primitive(context.tiling, [column, row], instances.0[lane] as u32, numbers.0[lane], &boxes, lane);
+                            self.note_primitives(context.tiling, [column, row], instances.0[lane] as u32, &[numbers.0[lane]], (&boxes, lane));
                         }
                     }
                 }
@@ -263,51 +319,82 @@ impl Binner {
         self.assembler.queue.len = 0;
     }
 
+    /// Notes 16 triangles at once, if they lie in one tile and are of one instance, as a fine mesh's mostly do.
     #[inline(always)]
-    fn note_primitive(
+    fn note_block<B: Block>(
+        &mut self,
+        context: &Context,
+        primitive: PrimitiveRef<B>,
+        Span { first, last }: Span<B>,
+        nearest: F32<B>,
+    ) -> bool {
+        let (corner, instance) = ([first[0].first(), first[1].first()], primitive.instance.first());
+        let to_tiles = context.sample_grid.cell_shift() + context.tiling.shift;
+        let apart = (first[0] ^ corner[0]) | (last[0] ^ corner[0]) | (first[1] ^ corner[1]) | (last[1] ^ corner[1]);
+        if !((apart >> to_tiles) | (primitive.instance ^ instance)).eq(0).all() {
+            return false;
+        }
+        let around = Span::<B> {
+            first: [I32::splat(-(-first[0]).reduce_max()), I32::splat(-(-first[1]).reduce_max())],
+            last: [I32::splat(last[0].reduce_max()), I32::splat(last[1].reduce_max())],
+        };
+        // Depths are not negative, so their bits are in the same order.
+        let boxes = Boxes::new(around, F32::from_bits(I32::splat(nearest.to_bits().reduce_max())), context.sample_grid);
+        let (mut numbers, before) = ([0; 16], primitive.number.permute((Row::LANES.int() - 1).max(0)));
+        let distinct = !primitive.number.eq(before).bits() | 1;
+        primitive.number.compress(distinct, &mut numbers);
+        let (tile, numbers) = (corner.map(|step| step >> to_tiles), &numbers[..distinct.count_ones() as usize]);
+        self.note_primitives(context.tiling, tile, instance as u32, numbers, (&boxes, 0));
+        true
+    }
+
+    /// Notes some primitives that lie in one box.
+    #[inline(always)]
+    fn note_primitives(
         &mut self,
         tiling: Tiling,
         tile: [i32; 2],
         instance: u32,
-        number: i32,
-        boxes: &Boxes,
-        lane: usize,
+        mut numbers: &[i32],
+        (boxes, lane): (&Boxes, usize),
     ) {
         let (call, chunk) = (self.assembler.call as u32, self.chunk);
         let (cells, nearest) = (boxes.cells_in_tile(lane, tile, tiling), boxes.nearest.floats()[lane]);
-        let bin = &mut self.bins[tile[1] as usize * tiling.columns + tile[0] as usize];
-        if let Some(item) = bin
+        self.bytes += size_of_val(numbers);
+        let bin = self.bin_to_fill(tiling, tile);
+        let open = bin
             .items
             .last_mut()
-            .filter(|item| item.loose && (item.call, item.instance, item.chunk) == (call, instance, chunk))
-        {
+            .filter(|item| item.loose && (item.call, item.instance, item.chunk) == (call, instance, chunk));
+        if let Some(item) = open {
             // Clipping, points and lines make several triangles of one primitive.
-            let repeated = bin.numbers.last() == Some(&number);
-            if repeated || usize::from(item.count) < CLUSTER_SIZE {
+            let repeated = bin.numbers.last() == numbers.first();
+            numbers = &numbers[usize::from(repeated)..];
+            let has_room = usize::from(item.count) + numbers.len() <= CLUSTER_SIZE;
+            if repeated || has_room {
                 let old = item.cells;
                 item.cells = [old[0].min(cells[0]), old[1].min(cells[1]), old[2].max(cells[2]), old[3].max(cells[3])];
                 item.nearest = if nearest > item.nearest { nearest } else { item.nearest };
-                if !repeated {
-                    item.count += 1;
-                    bin.numbers.push(number);
-                    self.bytes += size_of::<i32>();
-                }
-                return;
+            }
+            if has_room {
+                item.count += numbers.len() as u8;
+                return bin.numbers.extend(numbers.iter().copied());
             }
         }
-        bin.items.push(Item {
-            call,
-            instance,
-            first: bin.numbers.len() as u32,
-            chunk,
-            nearest,
-            cells,
-            count: 1,
-            loose: true,
-        });
-        bin.numbers.push(number);
-        self.bytes += size_of::<Item>() + size_of::<i32>();
+        let (first, count) = (bin.numbers.len() as u32, numbers.len() as u8);
+        bin.items.push(Item { call, instance, first, chunk, nearest, cells, count, loose: true });
+        bin.numbers.extend(numbers.iter().copied());
+        self.bytes += size_of::<Item>();
     }
+}
+
+/// The first primitive and the number of them, for each cluster's worth of a range.
+#[inline(always)]
+fn in_clusters(primitives: Range<u32>) -> impl Iterator<Item = (u32, usize)> {
+    primitives
+        .clone()
+        .step_by(CLUSTER_SIZE)
+        .map(move |first| (first, CLUSTER_SIZE.min((primitives.end - first) as usize)))
 }
 
 /// A triangle's edges, to skip the tiles of its box that it misses.

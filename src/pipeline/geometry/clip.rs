@@ -157,7 +157,7 @@ fn fan<B: Block>(polygon: &Polygon, screen: &Screen, primitive: PrimitiveRef<B>)
             pick(&corners, lane + apex + 1, count),
             pick(&corners, lane + apex + 2, count),
         ];
-        let pieces = Triangles::new(pieces, primitive, 0);
+        let pieces = Triangles::new([pieces[0].into(), pieces[1].into(), pieces[2].into()], primitive, 0);
         let area = doubled_area(pieces.x, pieces.y) * if polygon.clockwise { 1.0 } else { -1.0 };
         apex += 1;
         if apex == count || !(live & area.lt(0.0)).any() {

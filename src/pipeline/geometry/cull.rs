@@ -48,12 +48,12 @@ pub struct Landing<B: Block> {
 impl<B: Block> View<B> {
     /// With a matrix for each lane, which proves nothing about facing.
     #[inline(always)]
-    pub fn of_instances(Mat4x([a, b, c, d]): Mat4x<B>, call: &DrawCall, clusters: &Clusters) -> Self {
+    pub fn of_instances(Mat4x([a, b, c, d]): Mat4x<B>, call: &DrawCall, reach: Vec3) -> Self {
         let (screen, state) = (&call.screen, &call.state);
         let (x, y) =
             (Vec4x::new(a.x, b.x, c.x, d.x) * screen.scale[0], Vec4x::new(a.y, b.y, c.y, d.y) * screen.scale[1]);
         let (z, w) = (Vec4x::new(a.z, b.z, c.z, d.z), Vec4x::new(a.w, b.w, c.w, d.w));
-        let reach = clusters.reach.extend(1.0) * ROUNDING;
+        let reach = reach.extend(1.0) * ROUNDING;
         let pixels =
             [state.largest_point() / 2.0 + 0.5, state.line_width / 2.0 + 2.0, 0.01][call.topology.corners() - 1];
         Self {
@@ -72,7 +72,7 @@ impl<B: Block> View<B> {
         let culls_clockwise = (state.cull == Cull::Back) == (state.front == Winding::CounterClockwise);
         let facing = (clusters.has_cones && state.cull != Cull::None)
             .then(|| Facing::new(rows, culls_clockwise, clusters.reach));
-        Self { facing, ..Self::of_instances(clip_from_local.wide(), call, clusters) }
+        Self { facing, ..Self::of_instances(clip_from_local.wide(), call, clusters.reach) }
     }
 
     #[inline(always)]

@@ -10,10 +10,11 @@ mod cull;
 mod expand;
 mod primitives;
 mod queue;
+mod shared;
 mod vertices;
 
 pub use assemble::{Assembler, Numbers};
-pub use bin::{Bin, Binner, Item};
+pub use bin::{Bin, Binner, Item, Tally};
 pub use clip::corner as clip_corner;
 pub use queue::{PrimitiveRef, Queue, Triangles, doubled_area};
 pub use vertices::{BLOCKS, clip_position};

@@ -14,6 +14,8 @@ pub struct Target<'a> {
     pub rect: Rect,
     /// The draw's part of an id.
     pub tag: i32,
+    /// Whether the triangles go to a rasterizer that may list single samples, in any order.
+    pub lists_samples: bool,
 }
 
 /// One block of primitives, in its first `count` lanes.

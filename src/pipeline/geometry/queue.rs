@@ -24,6 +24,21 @@ impl<B: Block> PrimitiveRef<B> {
     }
 }
 
+/// Sixteen vertices on the sub-pixel grid.
+#[derive(Clone, Copy)]
+pub struct Corner<B: Block> {
+    pub x: I32<B>,
+    pub y: I32<B>,
+    pub depth: F32<B>,
+}
+
+impl<B: Block> From<Projected<B>> for Corner<B> {
+    #[inline(always)]
+    fn from(Projected { x, y, depth, .. }: Projected<B>) -> Self {
+        Self { x, y, depth }
+    }
+}
+
 /// Sixteen triangles.
 #[derive(Clone, Copy)]
 pub struct Triangles<B: Block> {
@@ -37,7 +52,7 @@ pub struct Triangles<B: Block> {
 
 impl<B: Block> Triangles<B> {
     #[inline(always)]
-    pub fn new([a, b, c]: [Projected<B>; 3], primitive: PrimitiveRef<B>, tag: i32) -> Self {
+    pub fn new([a, b, c]: [Corner<B>; 3], primitive: PrimitiveRef<B>, tag: i32) -> Self {
         Self {
             x: [a.x, b.x, c.x],
             y: [a.y, b.y, c.y],
@@ -52,6 +67,32 @@ impl<B: Block> Triangles<B> {
     pub fn extent(&self) -> [[I32<B>; 2]; 2] {
         let (x, y) = (self.x, self.y);
         [[x[0].min(x[1]).min(x[2]), y[0].min(y[1]).min(y[2])], [x[0].max(x[1]).max(x[2]), y[0].max(y[1]).max(y[2])]]
+    }
+
+    /// For the first triangles of bands, whose middle corner has the first one's depth: the second triangles.
+    #[inline(always)]
+    pub fn other_half(&self) -> Self {
+        let Self { x, y, depth, .. } = *self;
+        Self {
+            x: [x[0], x[0] + x[2] - x[1], x[2]],
+            y: [y[0], y[0] + y[2] - y[1], y[2]],
+            depth: [depth[0], depth[2], depth[2]],
+            ..*self
+        }
+    }
+
+    /// The extent of both halves.
+    #[inline(always)]
+    pub fn band_extent(&self) -> [[I32<B>; 2]; 2] {
+        let ([low, high], Self { x: [_, x, _], y: [_, y, _], .. }) = (self.extent(), self.other_half());
+        [[low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]]
+    }
+
+    /// The longer side of each one's box.
+    #[inline(always)]
+    pub fn side(&self) -> I32<B> {
+        let [low, high] = self.extent();
+        (high[0] - low[0]).max(high[1] - low[1])
     }
 
     #[inline(always)]

@@ -56,6 +56,12 @@ impl LookupResults {
         self.work[MAX_LOOKUPS].fill([Row::from_floats([1.0; 16]); 4]);
     }
 
+    /// The first lookup's requests, from a block on.
+    #[inline(always)]
+    pub fn first_requests(&mut self, block: usize) -> &mut [Work] {
+        &mut self.work[0][block..]
+    }
+
     #[inline(always)]
     pub(super) fn get(&self, index: usize, block: usize) -> &[Work] {
         &self.work[if index < self.count { index % MAX_LOOKUPS } else { MAX_LOOKUPS }][block..]

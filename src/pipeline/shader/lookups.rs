@@ -17,6 +17,19 @@ struct Lookup<'a> {
     /// The plane of `u`, which `v` follows.
     plane: usize,
     transform: Option<&'a Affine2>,
+    /// The first lookup with the same footprints, which may be itself.
+    leader: usize,
+}
+
+/// What interpolation has to supply for a shader and its lookups.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    /// It may be only the start of the records' layout.
+    pub layout: Layout,
+    /// If only the first lookup needs planes 1 and 2, its texture. Its requests then take the place of their values.
+    pub first_read: Option<&'a Texture>,
+    /// A guess about that texture, from an earlier batch. It changes no bit.
+    pub may_be_magnified: bool,
 }
 
 /// Where [`Shader::lookups`](super::Shader::lookups) lists its texture reads.
@@ -26,12 +39,28 @@ pub struct Lookups<'a> {
     uvs: u32,
     for_discard: bool,
     tests_alpha_alone: bool,
+    alone_read_uvs: bool,
     pub(in crate::pipeline) fault: Option<PipelineError>,
+}
+
+impl Wanted<'_> {
+    /// For a batch that is likely to be like the one that had these footprints.
+    pub fn after(self, footprints: &[Footprints]) -> Self {
+        let may_be_magnified = self.first_read.is_some() && footprints.first().is_some_and(Footprints::are_magnified);
+        Self { may_be_magnified, ..self }
+    }
 }
 
 impl<'a> Lookups<'a> {
     pub(in crate::pipeline) fn new(layout: &Layout, for_discard: bool) -> Self {
-        Self { list: ArrayVec::new(), uvs: layout.uvs, for_discard, tests_alpha_alone: false, fault: None }
+        Self {
+            list: ArrayVec::new(),
+            uvs: layout.uvs,
+            for_discard,
+            tests_alpha_alone: false,
+            alone_read_uvs: false,
+            fault: None,
+        }
     }
 
     /// Lists a read at the `uv`th [`Uv`] among the varyings, counting from 0 those that are present. Reads are
@@ -49,7 +78,15 @@ impl<'a> Lookups<'a> {
         transform: Option<&'a Affine2>,
     ) {
         match bits_of(self.uvs).nth(uv) {
-            Some(plane) if !self.list.is_full() => self.list.push(Lookup { texture, sampler, plane, transform }),
+            Some(plane) if !self.list.is_full() => {
+                let leads = |other: &Lookup| {
+                    (other.plane, other.sampler, other.transform) == (plane, sampler, transform)
+                        && sampler.anisotropy <= 1
+                        && other.texture.is_laid_out_like(texture)
+                };
+                let leader = self.list.iter().position(leads).unwrap_or(self.list.len());
+                self.list.push(Lookup { texture, sampler, plane, transform, leader });
+            }
             _ => {
                 self.fault =
                     Some(PipelineError::Lookup { index: self.list.len(), uv, uvs: self.uvs.count_ones() as usize })
@@ -68,12 +105,23 @@ impl<'a> Lookups<'a> {
         self.tests_alpha_alone = self.for_discard;
     }
 
-    /// The part of a layout that must be interpolated.
-    pub(in crate::pipeline) fn needed(&self, layout: Layout) -> Layout {
-        if !self.tests_alpha_alone {
-            return layout;
+    /// Promises that the shader's own functions use none of its [`Uv`] varyings, which then serve only these reads.
+    /// They run sooner, and those varyings hold anything.
+    pub fn alone_read_uvs(&mut self) {
+        self.alone_read_uvs = true;
+    }
+
+    pub(in crate::pipeline) fn wanted(&self, mut layout: Layout) -> Wanted<'a> {
+        if self.tests_alpha_alone {
+            layout = layout.first_planes(self.list.iter().map(|lookup| lookup.plane + 2).max().unwrap_or(1));
         }
-        layout.first_planes(self.list.iter().map(|lookup| lookup.plane + 2).max().unwrap_or(1))
+        let first = self.list.first().filter(|first| {
+            (self.alone_read_uvs || self.tests_alpha_alone)
+                && (first.plane, first.transform) == (1, None)
+                && first.sampler.anisotropy <= 1
+                && self.list.iter().all(|lookup| lookup.plane != 1 || lookup.leader == 0)
+        });
+        Wanted { layout, first_read: first.map(|first| first.texture), may_be_magnified: false }
     }
 
     pub(in crate::pipeline) fn is_empty(&self) -> bool {
@@ -84,6 +132,7 @@ impl<'a> Lookups<'a> {
     pub(in crate::pipeline) fn locate(
         &self,
         set: InstructionSet,
+        wanted: Wanted,
         batch: &mut FragmentBatch,
         blocks: usize,
         footprints: &mut Vec<Footprints>,
@@ -95,7 +144,13 @@ impl<'a> Lookups<'a> {
         }
         for (index, lookup) in self.list.iter().enumerate() {
             let (work, stretch) = (&mut work[index][..blocks], &mut stretch[index]);
-            dispatch!(set, B => lookup.request::<<B as Block>::Wide>(inputs, work, stretch));
+            if lookup.leader != index {
+                lookup.texture.prefetch(&footprints[lookup.leader]);
+                continue;
+            }
+            if index > 0 || wanted.first_read.is_none() {
+                dispatch!(set, B => lookup.request::<<B as Block>::Wide>(inputs, work, stretch));
+            }
             footprints[index].alpha_suffices = self.tests_alpha_alone;
             lookup.texture.locate(set, &lookup.sampler, work, &mut footprints[index]);
         }
@@ -110,8 +165,8 @@ impl<'a> Lookups<'a> {
         footprints: &[Footprints],
     ) {
         let LookupResults { work, stretch, .. } = &mut batch.lookups;
-        for (index, lookup) in self.list.iter().enumerate() {
-            lookup.texture.fetch(set, &lookup.sampler, &mut work[index][..blocks], &stretch[index], &footprints[index]);
+        for (index, Lookup { texture, sampler, leader, .. }) in self.list.iter().enumerate() {
+            texture.fetch(set, sampler, &mut work[index][..blocks], &stretch[index], &footprints[*leader]);
         }
     }
 }

@@ -18,6 +18,7 @@ pub(super) use fragment::Kinds;
 pub use fragment::{Fragment, Output};
 use glam::Mat4;
 pub use lookups::Lookups;
+pub(super) use lookups::Wanted;
 pub use plain::{PlainOutput, PlainVaryings, TexCoord};
 pub(super) use program::{Positions, Program, Vertices};
 pub use varyings::{Derivatives, Flat, FragmentDepth, VaryingReader, VaryingWriter, Varyings};

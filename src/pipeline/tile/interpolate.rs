@@ -4,26 +4,42 @@ use super::planes::{GROUP_WORDS, Records};
 use crate::pipeline::context::Context;
 use crate::pipeline::id;
 use crate::pipeline::origin::Origin;
-use crate::pipeline::shader::{BATCH_BLOCKS, Inputs, Layout};
+use crate::pipeline::shader::{BATCH_BLOCKS, FragmentBatch, Inputs, Layout, Wanted};
 use crate::simd::{
-    Block, F32, Gather, GatherList, I32, IndexList, Inlined, Mask, Ops, Row, Vec2x, Vec4x, bits_of, dispatch, transpose,
+    Block, F32, Gather, GatherList, I32, IndexList, Inlined, Mask, Row, Vec2x, Vec3x, Widen, bits_of, dispatch,
+    out_of_line, transpose,
 };
+use crate::texture::{Texture, Uv, read_request, write_request};
 
-/// Fills in the values of a batch's first blocks, from its ids and places. `layout` may be only the start of the records'.
-pub fn interpolate(context: &Context, records: &Records, layout: Layout, inputs: &mut Inputs, blocks: usize) {
-    let (table, words) = records.table();
+/// Fills in the values of a batch's first blocks, from its ids and places.
+///
+/// A block of one primitive takes its planes from one record, and any other gathers them. The arithmetic is the same.
+pub fn interpolate(context: &Context, records: &Records, wanted: Wanted, batch: &mut FragmentBatch, blocks: usize) {
+    let ((table, words), layout) = (records.table(), wanted.layout);
     let work = Work {
         table,
         words,
         layout,
-        origin: inputs.origin,
+        first_read: wanted.first_read,
+        origin: batch.inputs.origin,
         blocks: blocks.min(BATCH_BLOCKS),
         multisampled: context.sample_grid.multisampled,
     };
-    dispatch!(context.set, B => work.planes::<B>(0, inputs));
-    for first in (4..layout.planes).step_by(4) {
-        dispatch!(context.set, B => work.planes::<B>(first.max(4), inputs));
+    let mut mixed = Mixed::default();
+    dispatch!(context.set, B => {
+        let puts_off_sides = wanted.may_be_magnified && holds_one_primitive::<B>(&batch.inputs.ids[..work.blocks]);
+        work.plain_blocks::<<B as Block>::Wide>(puts_off_sides, batch, &mut mixed);
+        if let (Some(texture), true) = (work.first_read, puts_off_sides) {
+            out_of_line!(B, work.sides_unless_magnified::<<B as Block>::Wide>(texture, batch));
+        }
+    });
+    if mixed.blocks != 0 {
+        dispatch!(context.set, B => work.mixed_blocks::<B>(0, &mixed, batch));
+        for first in (4..layout.planes).step_by(4) {
+            dispatch!(context.set, B => work.mixed_blocks::<B>(first.max(4), &mixed, batch));
+        }
     }
+    let inputs = &mut batch.inputs;
     if let Some(shared) = &records.shared_flats {
         dispatch!(context.set, _B => for (column, &word) in inputs.flats.iter_mut().zip(&shared.0[..layout.flats]) {
             let row = Row([word; 16]);
@@ -41,44 +57,195 @@ struct Work<'a> {
     table: &'a [u32],
     words: usize,
     layout: Layout,
+    first_read: Option<&'a Texture>,
     origin: Origin,
     blocks: usize,
     multisampled: bool,
 }
 
-impl Work<'_> {
-    /// Evaluates four planes from `first` on. Broadcast or gathered, they are the same values, so the bits agree.
+/// A bit for each block that holds several primitives, and where their records start.
+#[derive(Default)]
+struct Mixed {
+    blocks: u32,
+    records: IndexList<BATCH_BLOCKS>,
+}
+
+/// What turns planes into values at some fragments: their pixels, their w, and the slopes of 1/w.
+struct Perspective<L: Inlined> {
+    at: Vec2x<L>,
+    w: F32<L>,
+    slope: Vec2x<L>,
+}
+
+impl<L: Inlined> Perspective<L> {
     #[inline(always)]
-    fn planes<B: Block>(self, first: usize, inputs: &mut Inputs) {
-        let (table, blocks, first) =
-            (&self.table[GROUP_WORDS * first / 4..], self.blocks.min(BATCH_BLOCKS), first % 32 / 4 * 4);
-        let (mut records, mut mixed) = (IndexList::<BATCH_BLOCKS>::default(), 0u32);
-        records.start(table, 16);
-        for value in 0..blocks / B::Wide::BLOCKS {
-            let block = value * B::Wide::BLOCKS;
-            let (ids, first_id) = (I32::<B::Wide>::load(&inputs.ids[block..]), inputs.ids[block].0[0]);
-            if ids.eq(first_id).all() {
-                let words = &table[id::index(first_id) * self.words..][..12];
-                self.evaluate::<B::Wide>(
-                    [splat_quad(words), splat_quad(&words[4..]), splat_quad(&words[8..])],
-                    first,
-                    block,
-                    inputs,
-                );
-            } else {
-                records.push((ids & id::INDEX) * self.words as i32);
-                mixed |= ((1 << B::Wide::BLOCKS) - 1) << block;
+    fn value(&self, plane: Vec3x<L>) -> F32<L> {
+        (plane.x * self.at.x + plane.y * self.at.y + plane.z) * self.w
+    }
+
+    /// A value's change along x and y.
+    #[inline(always)]
+    fn derivatives(&self, plane: Vec3x<L>, value: F32<L>) -> [F32<L>; 2] {
+        [(plane.x - value * self.slope.x) * self.w, (plane.y - value * self.slope.y) * self.w]
+    }
+
+    #[inline(always)]
+    fn coordinates(&self, [u, v]: [Vec3x<L>; 2]) -> Vec2x<L> {
+        Vec2x { x: self.value(u), y: self.value(v) }
+    }
+
+    #[inline(always)]
+    fn uv(&self, [u, v]: [Vec3x<L>; 2], at: Vec2x<L>) -> Uv<L> {
+        let ([u_dx, u_dy], [v_dx, v_dy]) = (self.derivatives(u, at.x), self.derivatives(v, at.y));
+        Uv { at, dx: Vec2x { x: u_dx, y: v_dx }, dy: Vec2x { x: u_dy, y: v_dy } }
+    }
+}
+
+impl Work<'_> {
+    /// Evaluates the blocks that hold one primitive each, and lists the others. With `puts_off_sides`, requests say
+    /// that their texture is magnified.
+    #[inline(always)]
+    fn plain_blocks<L: Inlined>(self, puts_off_sides: bool, batch: &mut FragmentBatch, mixed: &mut Mixed) {
+        mixed.records.start(&self.table[GROUP_WORDS * ((self.layout.planes - 1) / 4)..], GROUP_WORDS);
+        for value in 0..self.blocks.min(BATCH_BLOCKS) / L::BLOCKS {
+            let block = value * L::BLOCKS;
+            let (ids, first_id) = (I32::<L>::load(&batch.inputs.ids[block..]), batch.inputs.ids[block].0[0]);
+            if !ids.eq(first_id).all() {
+                mixed.records.push((ids & id::INDEX) * self.words as i32);
+                mixed.blocks |= ((1 << L::BLOCKS) - 1) << block;
+                continue;
+            }
+            let record = &self.table[id::index(first_id) * self.words..];
+            let first_group = &record[..GROUP_WORDS];
+            let perspective = self.perspective::<L>(splat_plane(first_group, 0), block, &mut batch.inputs);
+            if let Some(texture) = self.first_read {
+                let planes = [splat_plane(first_group, 1), splat_plane(first_group, 2)];
+                let (at, work) = (perspective.coordinates(planes), batch.lookups.first_requests(block));
+                if puts_off_sides {
+                    write_request(at, F32::splat(0.0), work);
+                } else {
+                    write_request(at, texture.squared_side(perspective.uv(planes, at)), work);
+                }
+            }
+            for number in self.first_stored()..self.layout.planes {
+                self.store(&perspective, number, splat_plane(record, number), block, &mut batch.inputs);
             }
         }
-        let records = records.within(table, 16);
+    }
+
+    /// Gives one primitive's requests their pixels' sides in texels, unless a bound shows that none passes 1.
+    ///
+    /// The bound is the same arithmetic on the extremes of its inputs, which holds as each step rounds monotonically.
+    #[inline(always)]
+    fn sides_unless_magnified<L: Inlined>(self, texture: &Texture, batch: &mut FragmentBatch) {
+        let record = &self.table[id::index(batch.inputs.ids[0].0[0]) * self.words..];
+        let (inverse_w, planes) = (splat_plane::<L>(record, 0), [splat_plane(record, 1), splat_plane(record, 2)]);
+        let mut perspective =
+            Perspective { at: 0.0.wide(), w: 0.0.wide(), slope: Vec2x::new(inverse_w.x, inverse_w.y) };
+        let (mut low, mut high) = (f32::INFINITY.wide(), f32::NEG_INFINITY.wide());
+        let blocks = (0..self.blocks.min(BATCH_BLOCKS)).step_by(L::BLOCKS);
+        for block in blocks.clone() {
+            let at = read_request::<L>(batch.lookups.first_requests(block));
+            (low, high) = (at.min(low), at.max(high));
+            perspective.w = F32::load(&batch.inputs.values[0][block..]).abs().max(perspective.w);
+        }
+        let (low, high) = (perspective.uv(planes, low), perspective.uv(planes, high));
+        let widest = Uv { dx: low.dx.abs().max(high.dx.abs()), dy: low.dy.abs().max(high.dy.abs()), ..low };
+        if texture.squared_side(widest).le(1.0).all() && perspective.w.lt(f32::INFINITY).all() {
+            return;
+        }
+        for block in blocks {
+            perspective.w = F32::load(&batch.inputs.values[0][block..]);
+            let work = batch.lookups.first_requests(block);
+            let at = read_request(work);
+            write_request(at, texture.squared_side(perspective.uv(planes, at)), work);
+        }
+    }
+
+    /// Evaluates four planes from `first` on, for the other blocks.
+    #[inline(always)]
+    fn mixed_blocks<B: Block>(self, first: usize, mixed: &Mixed, batch: &mut FragmentBatch) {
+        let first = first % 32 / 4 * 4;
+        let records = mixed.records.within(&self.table[GROUP_WORDS * first / 4..], GROUP_WORDS);
         let derivatives = self.layout.derivatives >> first;
         let only_values = if first == 0 { derivatives == 0 } else { derivatives & 0xf == 0 };
-        for (record, block) in bits_of(mixed).enumerate() {
+        for (record, block) in bits_of(mixed.blocks).enumerate() {
+            let (inputs, block) = (&mut batch.inputs, block % BATCH_BLOCKS);
             if only_values && self.values::<B>((&records, record), first, block, inputs) {
                 continue;
             }
             let [a, b, c] = records.dozen::<B>(record);
-            self.evaluate([Vec4x::from_bits(a), Vec4x::from_bits(b), Vec4x::from_bits(c)], first, block, inputs);
+            macro_rules! plane {
+                ($offset:literal) => {
+                    Vec3x::new(F32::from_bits(a[$offset]), F32::from_bits(b[$offset]), F32::from_bits(c[$offset]))
+                };
+            }
+            let perspective = if first == 0 {
+                let perspective = self.perspective::<B>(plane!(0), block, inputs);
+                if derivatives >> 4 != 0 {
+                    (inputs.dx[0][block], inputs.dy[0][block]) = (a[0].row(), b[0].row());
+                }
+                if let Some(texture) = self.first_read {
+                    let (planes, work) = ([plane!(1), plane!(2)], batch.lookups.first_requests(block));
+                    let at = perspective.coordinates(planes);
+                    write_request(at, texture.squared_side(perspective.uv(planes, at)), work);
+                }
+                perspective
+            } else {
+                let slope = Vec2x { x: inputs.dx[0][block].float(), y: inputs.dy[0][block].float() };
+                Perspective {
+                    at: self.origin.pixels(inputs.places[block].int()),
+                    w: inputs.values[0][block].float(),
+                    slope,
+                }
+            };
+            macro_rules! store {
+                ($($offset:literal)*) => {$(
+                    if (self.first_stored()..self.layout.planes).contains(&(first + $offset)) {
+                        self.store(&perspective, first + $offset, plane!($offset), block, &mut batch.inputs);
+                    }
+                )*};
+            }
+            store!(0 1 2 3);
+        }
+    }
+
+    /// The first plane whose values go into the batch as they are.
+    #[inline(always)]
+    fn first_stored(&self) -> usize {
+        if self.first_read.is_some() { 3 } else { 1 }
+    }
+
+    /// Evaluates the plane of 1/w, and stores w.
+    #[inline(always)]
+    fn perspective<L: Inlined>(&self, plane: Vec3x<L>, block: usize, inputs: &mut Inputs) -> Perspective<L> {
+        let (slope, mut at) =
+            (Vec2x { x: plane.x, y: plane.y }, self.origin.pixels(I32::load(&inputs.places[block..])));
+        let mut inverse_w = slope.dot(at) + plane.z;
+        if self.multisampled && clear_of_horizon(slope, inverse_w, &inputs.ids[block..], &mut inputs.places[block..]) {
+            at = self.origin.pixels(I32::load(&inputs.places[block..]));
+            inverse_w = slope.dot(at) + plane.z;
+        }
+        let w = 1.0 / inverse_w;
+        w.store(&mut inputs.values[0][block..]);
+        Perspective { at, w, slope }
+    }
+
+    #[inline(always)]
+    fn store<L: Inlined>(
+        &self,
+        at: &Perspective<L>,
+        number: usize,
+        plane: Vec3x<L>,
+        block: usize,
+        inputs: &mut Inputs,
+    ) {
+        let (value, number) = (at.value(plane), number % 32);
+        value.store(&mut inputs.values[number][block..]);
+        if self.layout.derivatives >> number & 1 == 1 {
+            let [dx, dy] = at.derivatives(plane, value);
+            dx.store(&mut inputs.dx[number][block..]);
+            dy.store(&mut inputs.dy[number][block..]);
         }
     }
 
@@ -123,46 +290,6 @@ impl Work<'_> {
     }
 
     #[inline(always)]
-    fn evaluate<L: Inlined>(&self, [a, b, c]: [Vec4x<L>; 3], first: usize, block: usize, inputs: &mut Inputs) {
-        let (count, derivatives, block) =
-            (self.layout.planes - first, self.layout.derivatives >> first, block.min(BATCH_BLOCKS - L::BLOCKS));
-        let mut at = self.origin.pixels(I32::load(&inputs.places[block..]));
-        let (w, slope);
-        if first == 0 {
-            slope = Vec2x { x: a.x, y: b.x };
-            let mut inverse_w = slope.dot(at) + c.x;
-            if self.multisampled
-                && clear_of_horizon(slope, inverse_w, &inputs.ids[block..], &mut inputs.places[block..])
-            {
-                at = self.origin.pixels(I32::load(&inputs.places[block..]));
-                inverse_w = slope.dot(at) + c.x;
-            }
-            w = 1.0 / inverse_w;
-            w.store(&mut inputs.values[0][block..]);
-            if derivatives >> 4 != 0 {
-                slope.x.store(&mut inputs.dx[0][block..]);
-                slope.y.store(&mut inputs.dy[0][block..]);
-            }
-        } else {
-            w = F32::load(&inputs.values[0][block..]);
-            slope = Vec2x { x: F32::load(&inputs.dx[0][block..]), y: F32::load(&inputs.dy[0][block..]) };
-        }
-        macro_rules! evaluate {
-            ($($offset:literal: $part:ident),*) => {$(
-                if first + $offset > 0 && $offset < count {
-                    let value = (a.$part * at.x + b.$part * at.y + c.$part) * w;
-                    value.store(&mut inputs.values[first + $offset][block..]);
-                    if derivatives >> $offset & 1 == 1 {
-                        ((a.$part - value * slope.x) * w).store(&mut inputs.dx[first + $offset][block..]);
-                        ((b.$part - value * slope.y) * w).store(&mut inputs.dy[first + $offset][block..]);
-                    }
-                }
-            )*};
-        }
-        evaluate!(0: x, 1: y, 2: z, 3: w);
-    }
-
-    #[inline(always)]
     fn flats<B: Block>(self, inputs: &mut Inputs) {
         let offset = GROUP_WORDS * self.layout.planes.div_ceil(4);
         for (quad, columns) in
@@ -178,9 +305,20 @@ impl Work<'_> {
     }
 }
 
+/// One plane of a record, in every lane.
 #[inline(always)]
-fn splat_quad<L: Inlined>(words: &[u32]) -> Vec4x<L> {
-    Vec4x::new(f32::from_bits(words[0]), f32::from_bits(words[1]), f32::from_bits(words[2]), f32::from_bits(words[3]))
+fn splat_plane<L: Inlined>(record: &[u32], number: usize) -> Vec3x<L> {
+    let words = &record[number / 4 * GROUP_WORDS + number % 4..][..9];
+    Vec3x::new(f32::from_bits(words[0]), f32::from_bits(words[4]), f32::from_bits(words[8]))
+}
+
+#[inline(always)]
+fn holds_one_primitive<B: Block>(ids: &[Row]) -> bool {
+    let mut differences = I32::<B>::splat(0);
+    for row in ids {
+        differences |= row.int() ^ ids[0].0[0];
+    }
+    differences.eq(0).all()
 }
 
 /// How far a sample lies from its pixel's centre along each axis, in eighths of a pixel.

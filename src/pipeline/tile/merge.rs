@@ -76,8 +76,12 @@ impl Packed {
     ) {
         let outputs = &self.batch.outputs[output];
         let merge = Merge { packed: self, multisampled: context.sample_grid.multisampled, outputs };
-        // Within a tile, the premultiplied formats are all alike.
-        let format = if format.is_premultiplied() { Format::Srgba8 } else { format };
+        // Within a tile, the premultiplied formats are all alike, and so are the float ones.
+        let format = match format {
+            Format::Float3 => Format::Float,
+            _ if format.is_premultiplied() => Format::Srgba8,
+            _ => format,
+        };
         // The usual states get their own copies of the loop, with their choices folded away.
         match (format, state.blend, state.color_mask) {
             (Format::Float, None, ColorMask::ALL) => merge.run::<B>(Format::Float, None, ColorMask::ALL, runs, colors),

@@ -35,7 +35,6 @@ use triangles::TriangleTable;
 use visibility::{Cells, Collect, Coverage, Nearest, Sink};
 use windows::{Overflow, SavedStencil, Window};
 
-use super::clusters::CLUSTER_SIZE;
 use super::context::Context;
 use super::draw_call::{DrawCall, Shading};
 use super::geometry::{Assembler, Binner, Numbers};
@@ -43,7 +42,7 @@ use super::origin::Origin;
 use super::profile::Stopwatch;
 use super::regions::Regions;
 use super::screen::Rect;
-use super::{DepthTest, Format, id};
+use super::{DepthTest, id};
 use crate::simd::{Block, Mask, Row, dispatch};
 
 /// One thread's working memory for tiles.
@@ -71,12 +70,13 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn draw(&mut self, context: &Context, number: usize, binners: &[Binner], regions: &mut Regions) {
+    pub fn draw(&mut self, context: &Context, number: usize, binners: (&[Binner], u64), regions: &mut Regions) {
         self.stopwatch.start(context.profile);
         self.rect = context.tiling.rect(number);
         self.samples.reset(context);
         self.table.clear();
         self.assembler.reset();
+        self.assembler.feeds_rasterizer = true;
         self.layers.stretches.clear();
         (self.coverage.len, self.tested) = (0, 0);
         (self.queued, self.run_groups) = ([0; 2], 0);
@@ -160,7 +160,7 @@ impl Tile {
                 }
                 (self.assembler.call, self.assembler.rect) = (item.call as usize, call.bounds.within(rect));
             }
-            if window.overflows(self.coverage.len) {
+            if window.overflows(self.coverage.len, self.table.count()) {
                 return Err(Overflow { position });
             }
             if !window.meets(item.cells) || call.skips_hidden() && !call.is_biased() && self.samples.hides::<B>(item) {
@@ -175,12 +175,7 @@ impl Tile {
                 let numbers = Numbers::Listed(&bin.numbers[item.first as usize..]);
                 self.assembler.feed::<B>(context, item.instance, numbers, item.count.into());
             } else {
-                self.assembler.feed_cluster::<B>(
-                    context,
-                    item.instance,
-                    item.first as usize / CLUSTER_SIZE,
-                    item.count.into(),
-                );
+                self.assembler.feed_cluster::<B>(context, item.instance, item.first, item.count.into());
             }
             if self.assembler.queue.is_full() {
                 self.rasterize(context, self.assembler.queue.len / 16);
@@ -413,8 +408,8 @@ impl Tile {
         if finishes {
             for (attachment, &format) in context.formats.iter().enumerate() {
                 // Sorting left the background among the ids.
-                if attachment > 0 || format == Format::Float {
-                    self.samples.clear(context, attachment, self.deferred.mixed, format != Format::Float);
+                if attachment > 0 || format.is_float() {
+                    self.samples.clear(context, attachment, self.deferred.mixed, !format.is_float());
                 }
             }
         } else {

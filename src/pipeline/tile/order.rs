@@ -6,7 +6,7 @@ use super::cells::groups_over;
 use crate::pipeline::clusters::CLUSTER_SIZE;
 use crate::pipeline::context::Context;
 use crate::pipeline::geometry::{Bin, Binner, Item};
-use crate::simd::Row;
+use crate::simd::{Row, bits_of};
 
 /// Opaque items are drawn in this many slices of depth. Within a slice, a draw's items stay together.
 const DEPTH_SLICES: f32 = 32.0;
@@ -25,14 +25,20 @@ pub struct Order<'a> {
 
 impl<'a> Order<'a> {
     /// In a run that can be reordered, plain draws come first and those that discard after them, each from front to
-    /// back. Everything else keeps its order.
-    pub fn new(context: &Context, tile: usize, binners: &'a [Binner], keys: &'a mut Vec<u128>) -> Self {
-        let bins = || binners.iter().map(|binner| &binner.bins[tile].items);
-        let (farthest, nearest) =
-            bins().flatten().fold((1f32, 0f32), |(low, high), item| (low.min(item.nearest), high.max(item.nearest)));
+    /// back. Everything else keeps its order. `holders` has a bit for each binner with items for the tile.
+    pub fn new(
+        context: &Context,
+        tile: usize,
+        (binners, holders): (&'a [Binner], u64),
+        keys: &'a mut Vec<u128>,
+    ) -> Self {
+        let bins = || bits_of(holders).map(|binner| (binner, &binners[binner].bins[tile].items));
+        let (farthest, nearest) = bins()
+            .flat_map(|(_, items)| items)
+            .fold((1f32, 0f32), |(low, high), item| (low.min(item.nearest), high.max(item.nearest)));
         let (nearest, slices_per_depth) = (nearest.min(1.0), DEPTH_SLICES / (nearest.min(1.0) - farthest));
         keys.clear();
-        for (binner, items) in bins().enumerate() {
+        for (binner, items) in bins() {
             keys.extend(items.iter().enumerate().map(|(index, item)| {
                 let call = &context.calls[item.call as usize];
                 let segment = if call.is_direct() { 2 * u64::from(call.run) } else { 2 * u64::from(item.call) + 1 };
@@ -59,8 +65,7 @@ impl<'a> Order<'a> {
 
     /// The groups that any item reaches.
     pub fn groups(self) -> u64 {
-        let items = self.binners.iter().flat_map(|binner| &binner.bins[self.tile].items);
-        items.fold(0, |groups, item| groups | groups_over(item.cells))
+        (0..).map_while(|position| self.item(position)).fold(0, |groups, (_, item)| groups | groups_over(item.cells))
     }
 
     /// The positions of all items of the run that holds this one.

@@ -13,11 +13,14 @@ pub fn write(context: &Context, samples: &mut TileBuffers, finished: bool, regio
     for (attachment, region) in regions.attachments.iter_mut().enumerate() {
         let background = context.clears.colors[attachment].map(|_| context.backgrounds[attachment]);
         let primitive = match context.formats[attachment] {
-            Format::Float => {
+            format @ (Format::Float | Format::Float3) => {
                 let (colors, clear) = (&*samples.colors[attachment], background.map(|background| background.color));
-                region.write(
-                    |lines| dispatch!(context.set, B => write_floats::<B>(context, colors, groups, clear, lines)),
-                );
+                region.write(|lines| match format {
+                    Format::Float => {
+                        dispatch!(context.set, B => write_floats::<B>(context, colors, groups, clear, lines))
+                    }
+                    _ => dispatch!(context.set, B => write_triples::<B>(context, colors, groups, clear, lines)),
+                });
                 continue;
             }
             _ if finished => Words::Plain(samples.finished(attachment)),
@@ -150,6 +153,41 @@ fn write_floats<B: Block>(
             };
             for (line, pixels) in transpose_quads(transpose(color.to_bits())).into_iter().enumerate() {
                 lines.put(4 * y + line, x, pixels);
+            }
+        }
+    }
+}
+
+/// Without `clear`, the groups must fill whole strips of 16 pixels, which are three lines.
+#[inline(always)]
+fn write_triples<B: Block>(
+    context: &Context,
+    colors: &Colors,
+    groups: u64,
+    clear: Option<glam::Vec4>,
+    lines: &mut Lines,
+) {
+    const WITHOUT_ALPHA: u16 = 0x7777;
+    let ([bytes, rows], mut strips) = (lines.size(), [[0; 64]; 4]);
+    for y in 0..rows.div_ceil(4) {
+        for strip in
+            (0..bytes.div_ceil(3 * 64)).filter(|strip| clear.is_some() || is_in(context, groups, [4 * strip, y]))
+        {
+            for x in 0..4 {
+                let square = [4 * strip + x, y];
+                let color = if is_in(context, groups, square) {
+                    mean_color::<B>(context, colors, square)
+                } else {
+                    clear.unwrap_or_default().wide()
+                };
+                for (pixels, words) in transpose_quads(transpose(color.to_bits())).into_iter().zip(&mut strips) {
+                    pixels.compress(WITHOUT_ALPHA, &mut words[12 * x..]);
+                }
+            }
+            for (row, words) in strips.iter().enumerate() {
+                for line in 0..3 {
+                    lines.put(4 * y + row, 3 * strip + line, I32::<B>::read_from(&words[16 * line..]));
+                }
             }
         }
     }

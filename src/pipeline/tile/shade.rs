@@ -53,7 +53,7 @@ impl BatchShader {
         if let Some(fault) = lookups.fault.take() {
             call.fault.get_or_init(|| fault);
         }
-        let needed = lookups.needed(*layout);
+        let wanted = lookups.wanted(*layout);
         let ([current, other], mut started) = (&mut self.batches, None);
         let (mut current, mut other) = (current, other);
         while !runs.is_empty() {
@@ -61,8 +61,8 @@ impl BatchShader {
             let taken = dispatch!(set, B => current.pack::<B>(context, runs, ids));
             let now = runs.split_off_mut(..taken).expect("packing takes some of the runs");
             (current.batch.inputs.origin, current.batch.taken_outputs) = (origin, call.taken_outputs);
-            interpolate(context, &self.records, needed, &mut current.batch.inputs, current.blocks);
-            lookups.locate(set, &mut current.batch, current.blocks, &mut current.footprints);
+            interpolate(context, &self.records, wanted.after(&current.footprints), &mut current.batch, current.blocks);
+            lookups.locate(set, wanted, &mut current.batch, current.blocks, &mut current.footprints);
             if lookups.is_empty() {
                 current.shade(context, call, layout, &lookups, purpose, now, samples);
                 continue;
@@ -99,7 +99,7 @@ impl Packed {
         call.program.fragments(set, layout, &mut self.batch, blocks);
         for (attachment, &format) in context.formats.iter().enumerate() {
             let Some(output) = call.outputs[attachment].map(usize::from) else { continue };
-            if purpose == Purpose::Finish && format != Format::Float {
+            if purpose == Purpose::Finish && !format.is_float() {
                 if format != Format::Id {
                     dispatch!(set, B => self.encode::<B>(format, output));
                 }

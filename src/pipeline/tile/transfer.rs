@@ -194,6 +194,19 @@ fn read_lines<B: Block>(region: &mut Region, [index, y]: [usize; 2]) -> [I32<B>;
     lines
 }
 
+/// The rows of a square of 4×4 pixels of three floats, each with an alpha of 1.
+#[inline(always)]
+fn read_triples<B: Block>(region: &mut Region, [x, y]: [usize; 2]) -> [I32<B>; 4] {
+    let mut lines = [Row::from_floats([1.0; 16]); 4];
+    for (row, line) in (4 * y..).zip(&mut lines) {
+        let pixels = region.row(row).as_chunks::<12>().0.iter().skip(4 * x);
+        for (pixel, padded) in pixels.zip(bytemuck::bytes_of_mut(line).as_chunks_mut::<16>().0) {
+            padded[..12].copy_from_slice(pixel);
+        }
+    }
+    [lines[0].int(), lines[1].int(), lines[2].int(), lines[3].int()]
+}
+
 /// Calls `take` with each square of 4×4 four-byte pixels that lies in the groups.
 #[inline(always)]
 fn each_square<B: Block>(
@@ -236,7 +249,7 @@ fn read_words(context: &Context, region: &mut Region, groups: u64, plane: &mut P
 
 #[inline(always)]
 fn read_colors<B: Block>(context: &Context, format: Format, region: &mut Region, groups: u64, colors: &mut Colors) {
-    if format != Format::Float {
+    if !format.is_float() {
         return each_square::<B>(
             context,
             region,
@@ -247,8 +260,9 @@ fn read_colors<B: Block>(context: &Context, format: Format, region: &mut Region,
     }
     let [bytes, rows] = region.size();
     for y in 0..rows.div_ceil(4) {
-        for x in (0..bytes.div_ceil(64)).filter(|&x| is_in(context, groups, [x, y])) {
-            let color = Vec4x::<B>::from_bits(transpose(transpose_quads(read_lines(region, [x, y]))));
+        for x in (0..bytes.div_ceil(4 * format.bytes())).filter(|&x| is_in(context, groups, [x, y])) {
+            let lines = if format == Format::Float { read_lines(region, [x, y]) } else { read_triples(region, [x, y]) };
+            let color = Vec4x::<B>::from_bits(transpose(transpose_quads(lines)));
             spread_color(context, [x, y], color, colors);
         }
     }

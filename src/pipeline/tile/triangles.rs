@@ -3,7 +3,7 @@
 use super::cells::{Plane, cells_of};
 use crate::pipeline::geometry::PrimitiveRef;
 use crate::pipeline::id;
-use crate::simd::{Block, Gather, I32, Row, parts, transpose};
+use crate::simd::{Block, Gather, I32, Row, parts, transpose, transposed_place};
 
 /// More than one drain of the queue can add.
 const HEADROOM: usize = 1024;
@@ -18,7 +18,7 @@ pub struct Primitives {
 impl Primitives {
     pub fn instance_and_number(&self, index: usize) -> (u32, u32) {
         (
-            bytemuck::cast_slice::<Row, [u32; 4]>(&self.quads)[place(index)][3],
+            bytemuck::cast_slice::<Row, [u32; 4]>(&self.quads)[transposed_place(index)][3],
             self.numbers[index / 16].0[index % 16] as u32,
         )
     }
@@ -34,11 +34,6 @@ pub struct TriangleTable {
     pub len: usize,
     /// Sorted layers keep every triangle until they are blended, so indices start again in new *generations*.
     pub generation: usize,
-}
-
-/// Where a transpose leaves an index's quad.
-fn place(index: usize) -> usize {
-    index / 16 * 16 + index % 4 * 4 + index / 4 % 4
 }
 
 impl Default for TriangleTable {
@@ -59,6 +54,12 @@ impl TriangleTable {
         (self.shaded, self.len, self.generation) = (0, 0, 0);
     }
 
+    /// The triangles of all generations.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.generation * id::INDICES + self.len
+    }
+
     pub fn is_full(&self) -> bool {
         self.len > id::INDICES - HEADROOM
     }
@@ -74,7 +75,7 @@ impl TriangleTable {
         PrimitiveRef { vertices: [a, b, c], instance, number }: PrimitiveRef<B>,
         tag: I32<B>,
     ) -> I32<B> {
-        let block = (self.generation * id::INDICES + self.len) / 16;
+        let block = self.count() / 16;
         if self.primitives.numbers.len() <= block {
             self.grow(block + 1);
         }
@@ -114,7 +115,7 @@ impl TriangleTable {
         let (quads, mut kept): (&mut [[u32; 4]], usize) = (bytemuck::cast_slice_mut(&mut self.primitives.quads), 0);
         for old in 0..self.len {
             if self.won[old] != 0 {
-                quads[place(kept)] = quads[place(old)];
+                quads[transposed_place(kept)] = quads[transposed_place(old)];
                 self.primitives.numbers[kept / 16].0[kept % 16] = self.primitives.numbers[old / 16].0[old % 16];
                 self.ids[kept / 16].0[kept % 16] = parts::<i32>(&*self.ids)[old] & !id::INDEX | kept as i32;
                 self.won[old] = kept as u16;

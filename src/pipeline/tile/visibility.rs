@@ -213,7 +213,11 @@ impl Cells for CollectedCells<'_> {
     #[inline(always)]
     fn cover<B: Block>(&mut self, cell: usize, covered: Mask<B>, depth: F32<B>, id: i32) {
         let stored = self.stored[cell % CELLS].float();
-        let mask = (covered & (depth.gt(stored) | (depth.eq(stored) & !self.skips_ties) | !self.skips_hidden)).bits();
+        let mask = match (self.skips_hidden, self.skips_ties) {
+            (_, true) => (covered & depth.gt(stored)).bits(),
+            (true, _) => (covered & depth.ge(stored)).bits(),
+            _ => covered.bits(),
+        };
         (self.runs[self.len], self.depths[self.len]) = (Run { cell: cell as u16, mask, id }, depth.row());
         self.len += usize::from(mask != 0);
     }

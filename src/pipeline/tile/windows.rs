@@ -12,6 +12,10 @@ use crate::simd::Row;
 
 /// The runs that a thread keeps. Each takes about 110 bytes, with its share of the sort.
 const MAX_LAYER_RUNS: usize = 1 << 18;
+/// Sorting is slow for more than stay in the second cache, so halves are quicker unless their triangles cost more to
+/// assemble again.
+const CACHED_LAYER_RUNS: usize = 1 << 14;
+const RUNS_FOR_A_TRIANGLE: usize = 8;
 
 /// A rectangle within a tile.
 #[derive(Clone, Copy)]
@@ -42,10 +46,11 @@ impl Window {
         (left <= self.cells[2]) & (top <= self.cells[3]) & (right >= self.cells[0]) & (bottom >= self.cells[1])
     }
 
-    /// A single cell cannot be split, so it takes what it needs.
+    /// Whether so many runs of so many triangles are too many. A single cell cannot be split, so it takes what it needs.
     #[inline(always)]
-    pub fn overflows(self, runs: usize) -> bool {
-        runs > MAX_LAYER_RUNS && self.cells[..2] != self.cells[2..]
+    pub fn overflows(self, runs: usize, triangles: usize) -> bool {
+        runs > (RUNS_FOR_A_TRIANGLE * triangles).clamp(CACHED_LAYER_RUNS, MAX_LAYER_RUNS)
+            && self.cells[..2] != self.cells[2..]
     }
 
     pub fn halves(self) -> [Self; 2] {

@@ -10,7 +10,7 @@ use super::edge_list::EdgeList;
 use super::once::once;
 use super::opacity::least_vertex_alpha;
 use crate::parallel;
-use crate::pipeline::Draw;
+use crate::pipeline::{Draw, MultiDraw, PipelineError};
 use crate::scene::{Material, Mesh, NormalsFrom, Primitive, PrimitiveKind, Scene};
 
 pub struct PreparedMesh {
@@ -20,6 +20,8 @@ pub struct PreparedMesh {
     /// The box around it, in its own space.
     pub corners: Option<[Vec3; 2]>,
     pub clustering: Clustering,
+    /// If its one primitive is several meshes, their ranges. It then needs no clusters.
+    pub ranges: Option<MultiDraw>,
     /// What a skinned or morphed mesh was made from. It supplies the details, so that they hold still.
     rest: Option<Arc<Self>>,
     /// One for each primitive.
@@ -50,6 +52,12 @@ impl PreparedMesh {
         Self::new(Given::Alone(Arc::new(mesh)), None)
     }
 
+    /// Meshes of so many triangles each, one after the other, of which each instance draws one.
+    pub fn joined(all: Primitive, lengths: impl Iterator<Item = u32>) -> Result<Self, PipelineError> {
+        let ranges = Some(MultiDraw::new(&plain_draw(&all), &all.positions, lengths)?);
+        Ok(Self { ranges, ..Self::alone(all.into()) })
+    }
+
     /// This mesh after skinning or morphing.
     pub fn deformed(self: &Arc<Self>, mesh: Arc<Mesh>) -> Self {
         let deformed = Self::new(Given::Alone(mesh), Some(self.clone()));
@@ -65,6 +73,7 @@ impl PreparedMesh {
             flattened: flattened(mesh),
             corners: mesh_box(mesh),
             clustering: Clustering::default(),
+            ranges: None,
             details: if rest.is_some() { Vec::new() } else { mesh.primitives.iter().map(details).collect() },
             variants: Mutex::default(),
             rest,
@@ -94,7 +103,11 @@ impl PreparedMesh {
     /// A primitive's draw in the default state.
     pub fn draw(&self, index: usize) -> Draw<'_> {
         let draw = plain_draw(&self.drawn().primitives[index]);
-        self.clustering.get().map_or(draw, |clusters| draw.clustered(&clusters[index]))
+        match (&self.ranges, self.clustering.get()) {
+            (Some(ranges), _) => draw.multi(ranges),
+            (_, Some(clusters)) => draw.clustered(&clusters[index]),
+            _ => draw,
+        }
     }
 
     fn at_rest(&self) -> &Self {

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use glam::{Mat4, Vec4};
 
 use crate::pipeline::{Draw, Fragment, Framebuffer, Lookups, Output, PipelineError, Shader, Vertex};
-use crate::render::shaders::{ScalarVaryings, Surface, Uvs, VertexColor};
+use crate::render::shaders::{ColorAndScalars, ScalarVaryings, Surface, Uvs, VertexColor};
 use crate::scene::PrimitiveKind;
 use crate::simd::{I32, Lanes, Mask, Vec3x, Vec4x};
 
@@ -25,7 +25,7 @@ pub fn draw<'a, V: Values>(
 
 /// The view's scalars.
 pub struct OnlyScalars;
-/// The normal with the distance, then the first of the view's scalars. It must want the distance.
+/// The normal, then those.
 pub struct WithNormals;
 
 struct AovShader<'a, V>(Surface<'a>, PhantomData<V>);
@@ -36,24 +36,24 @@ crate::shader!(
         const HAS_NORMALS: bool;
         type Output<L: Lanes>: Output<L>;
 
-        fn choose<L: Lanes>(normal_and_distance: Vec4x<L>, scalars: [Option<I32<L>>; 2]) -> Self::Output<L>;
+        fn choose<L: Lanes>(normal: Vec3x<L>, scalars: [Option<I32<L>>; 2]) -> Self::Output<L>;
     }
 
     impl Values for OnlyScalars {
         const HAS_NORMALS: bool = false;
         type Output<L: Lanes> = (Option<I32<L>>, Option<I32<L>>);
 
-        fn choose<L: Lanes>(_: Vec4x<L>, [first, second]: [Option<I32<L>>; 2]) -> Self::Output<L> {
+        fn choose<L: Lanes>(_: Vec3x<L>, [first, second]: [Option<I32<L>>; 2]) -> Self::Output<L> {
             (first, second)
         }
     }
 
     impl Values for WithNormals {
         const HAS_NORMALS: bool = true;
-        type Output<L: Lanes> = (Vec4x<L>, Option<I32<L>>);
+        type Output<L: Lanes> = ColorAndScalars<L>;
 
-        fn choose<L: Lanes>(normal_and_distance: Vec4x<L>, [first, _]: [Option<I32<L>>; 2]) -> Self::Output<L> {
-            (normal_and_distance, first)
+        fn choose<L: Lanes>(normal: Vec3x<L>, [first, second]: [Option<I32<L>>; 2]) -> Self::Output<L> {
+            (normal.extend(1.0), first, second)
         }
     }
 
@@ -100,7 +100,7 @@ crate::shader!(
             };
             let length = normal.length();
             let normal = length.gt(0.0).select(normal / length, to_eye);
-            V::choose(normal.extend(surface.distance(&scalars, fragment)), surface.scalars(&scalars, fragment))
+            V::choose(normal, surface.scalars(&scalars, fragment))
         }
     }
 );

@@ -26,7 +26,7 @@ pub fn draw_depth_maps<'a>(
         let mut pass = frame.clear(Vec4::ZERO);
         for (matrices, index) in matrices.iter().zip(0..) {
             let viewport = Viewport { y: index * side, ..Viewport::new(side, side) };
-            let casters = surfaces.list.groups.iter().filter(|group| group.casts_shadow);
+            let casters = surfaces.list.batched().iter().filter(|group| group.casts_shadow);
             for (surface, draw) in
                 casters.flat_map(|group| surfaces.of_group(group, surfaces.projected(group, matrices, [side; 2])))
             {

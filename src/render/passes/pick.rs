@@ -27,8 +27,8 @@ pub struct Hit {
     pub normal: Vec3,
 }
 
-/// What a pick writes: the normal with the distance, and the instance's number from 1.
-pub const FORMATS: [Format; 2] = [Format::Float, Format::Id];
+/// What a pick writes: the normal, the instance's number from 1, and the distance.
+pub const FORMATS: [Format; 3] = [Format::Float3, Format::Id, Format::Id];
 
 /// `surfaces` want both scalars, and `target` is one pixel of [`FORMATS`].
 pub fn pick(mut surfaces: Surfaces, pixel: [u32; 2], target: &mut Framebuffer) -> Result<Option<Hit>, PipelineError> {
@@ -63,14 +63,14 @@ pub fn pick(mut surfaces: Surfaces, pixel: [u32; 2], target: &mut Framebuffer) -
     });
     aov::draw::<aov::WithNormals>(drawn, target)?;
 
-    let [values, number] = [0, 1].map(|attachment| target.bytes(attachment).unwrap_or_default());
-    let [x, y, z, distance]: [f32; 4] = bytemuck::pod_read_unaligned(values);
+    let [normal, number, distance] = [0, 1, 2].map(|attachment| target.bytes(attachment).unwrap_or_default());
+    let distance: f32 = bytemuck::pod_read_unaligned(distance);
     Ok((bytemuck::pod_read_unaligned::<u32>(number) as usize).checked_sub(1).map(|index| Hit {
         part: list.parts[index],
         id: list.instances[index].part_id,
         point: camera.point_at(centre, distance.into(), viewport),
         distance: distance.into(),
-        normal: Vec3::new(x, y, z),
+        normal: bytemuck::pod_read_unaligned(normal),
     }))
 }
 

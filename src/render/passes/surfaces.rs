@@ -85,9 +85,18 @@ impl<'a> Surfaces<'a> {
 
     /// Each primitive of each group that is not wholly clear, with its draw: culled as its material says, and opaque.
     pub fn all(&self) -> impl Iterator<Item = (Surface<'_>, Draw<'_>)> {
+        self.of_groups(self.list.batched())
+    }
+
+    /// The same with a surface for each mesh, though small ones could be drawn together.
+    pub fn unbatched(&self) -> impl Iterator<Item = (Surface<'_>, Draw<'_>)> {
+        self.of_groups(&self.list.groups)
+    }
+
+    fn of_groups<'s>(&'s self, groups: &'s [InstanceGroup]) -> impl Iterator<Item = (Surface<'s>, Draw<'s>)> {
         let matrices =
             once(&self.clip_from_local, || self.list.clip_matrices(self.camera.eye(), self.clip_from_offset()));
-        self.list.groups.iter().flat_map(move |group| self.of_group(group, self.projected(group, matrices, self.size)))
+        groups.iter().flat_map(move |group| self.of_group(group, self.projected(group, matrices, self.size)))
     }
 
     /// A whole group, given a matrix for each instance of the scene and the size of that view.

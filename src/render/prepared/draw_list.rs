@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat3, DMat4, DVec3, Mat3, Mat4, Vec3};
 
+use super::batches::Batches;
 use super::member::{Handle, Member};
 use crate::parallel;
 use crate::render::assets::{PosedModel, PreparedMesh, SharedImage, SharedMaterial};
@@ -44,6 +45,7 @@ pub struct InstanceGroup {
 #[derive(Clone, Default)]
 pub struct DrawList {
     pub groups: Vec<InstanceGroup>,
+    pub(super) batches: Arc<Batches>,
     pub materials: Vec<Option<SharedMaterial>>,
     /// These four have an item for each instance.
     pub world_from_local: Vec<DAffine3>,

@@ -1,5 +1,6 @@
 //! The scene that is drawn and edited: shared models, each with a pose and its own overrides.
 
+mod batches;
 mod cue;
 mod draw_list;
 mod edit;

@@ -1,4 +1,4 @@
-//! Makes what a frame is about to need: textures, clusters and edge lists.
+//! Makes what a frame is about to need: batches, textures, clusters and edge lists.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -31,10 +31,13 @@ impl PreparedScene {
             None if material.material().alpha_mode == AlphaMode::Opaque => 0,
             _ => material.maps().only_base().len(),
         };
-        let used = list.materials.iter().flatten().flat_map(|material| &material.maps().all[..maps(material)]);
+        list.warm_batches(frames)?;
+        let materials = list.batched().iter().flat_map(|group| &list.materials[group.materials.clone()]);
+        let used = materials.flatten().flat_map(|material| &material.maps().all[..maps(material)]);
         warm_textures(used.map(|map| &*map.texture), u64::from(width) * u64::from(height), frames)?;
+        let unjoined = list.batched().iter().filter(|group| group.mesh.ranges.is_none());
         warm_clusters(
-            list.groups.iter().map(|group| (&group.mesh.clustering, group.mesh.drawn(), group.instances.len())),
+            unjoined.map(|group| (&group.mesh.clustering, group.mesh.drawn(), group.instances.len())),
             frames,
         )?;
 

@@ -8,7 +8,6 @@ use super::frame::FrameSlices;
 use super::layer::Layer;
 use super::raster::Raster;
 use super::shrink::shrink;
-use crate::parallel;
 use crate::pipeline::{Format, Framebuffer, PipelineError, Profile, Samples, Tuning};
 use crate::render::error::RenderError;
 use crate::render::look::{Edges, Look, ToneMap};
@@ -17,9 +16,6 @@ use crate::render::prepared::PreparedScene;
 use crate::render::scene_view::SceneView;
 use crate::render::shaders::Scalars;
 use crate::transform::{Camera, Projection};
-
-/// The fewest pixels worth a task of their own.
-const PIXELS_IN_A_TASK: usize = 1 << 14;
 
 /// What one frame shows.
 #[derive(Clone, Copy)]
@@ -35,9 +31,8 @@ pub struct Scheduler {
     pub raster: Raster,
     pub tuning: Tuning,
     pub profile: Profile,
-    /// Pixels on their way to a layer: supersampled ones, and normals with their padding.
+    /// Pixels on their way to a layer.
     supersampled: Layer,
-    padded: Layer,
 }
 
 impl Scheduler {
@@ -106,33 +101,25 @@ impl Scheduler {
         Ok(())
     }
 
-    /// The distance rides in the normals' fourth channel.
     fn draw_with_normals(
         &mut self,
         subject: Subject,
         normals: &mut [f32],
-        ScalarLayers { ids, depth }: ScalarLayers,
+        scalars: ScalarLayers,
     ) -> Result<(), RenderError> {
-        let surfaces = subject.surfaces(self.raster, Scalars { id: ids.is_some(), distance: true });
-        let padded = self.padded.sized::<[f32; 4]>(self.raster.size, 1)?;
-        let ids = ScalarLayers { ids, depth: None }.attachments();
-        let mut target =
-            target(self.raster.size, self.tuning, [(Format::Float, cast_slice_mut(padded))].into_iter().chain(ids))?;
+        let surfaces = subject.surfaces(self.raster, scalars.wanted());
+        let layers = [(Format::Float3, cast_slice_mut(normals))].into_iter().chain(scalars.attachments());
+        let mut target = target(self.raster.size, self.tuning, layers)?;
         aov::draw::<aov::WithNormals>(surfaces.all(), &mut target)?;
         self.profile += target.profile();
-        drop(target);
-        parallel::update(normals.as_chunks_mut().0, PIXELS_IN_A_TASK, |pixel, normal| {
-            let [x, y, z, _] = padded[pixel];
-            *normal = [x, y, z];
-        });
-        parallel::update(depth.unwrap_or_default(), PIXELS_IN_A_TASK, |pixel, depth| *depth = padded[pixel][3]);
         Ok(())
     }
 
     pub fn pick(&self, subject: Subject, pixel: [u32; 2]) -> Result<Option<Hit>, RenderError> {
         subject.scene.warm(None, self.raster.size, 1)?;
-        let (mut values, mut number) = ([0.0_f32; 4], [0_u32]);
-        let layers = pick::FORMATS.into_iter().zip([cast_slice_mut(&mut values), cast_slice_mut(&mut number)]);
+        let mut values = [[0; 16]; 3];
+        let layers =
+            pick::FORMATS.into_iter().zip(&mut values).map(|(format, bytes)| (format, &mut bytes[..format.bytes()]));
         let mut target = target([1, 1], Tuning { threads: 1, ..self.tuning }, layers)?;
         Ok(pick::pick(subject.surfaces(self.raster, Scalars { id: true, distance: true }), pixel, &mut target)?)
     }

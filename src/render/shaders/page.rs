@@ -24,6 +24,7 @@ impl Behind {
     pub fn new(background: Vec4, format: Option<Format>) -> Self {
         match format {
             _ if background.w >= 1.0 => Self::Background,
+            Some(Format::Float3) => Self::Background,
             Some(Format::Float) => Self::LinearLayer,
             _ => Self::Page,
         }

@@ -25,7 +25,7 @@ crate::shader!(
         }
 
         /// The distance along the camera's axis.
-        pub fn distance<L: Lanes>(&self, varyings: &ScalarVaryings<L>, fragment: &Fragment<L>) -> F32<L> {
+        fn distance<L: Lanes>(&self, varyings: &ScalarVaryings<L>, fragment: &Fragment<L>) -> F32<L> {
             let [near, far] = self.view.clip_planes;
             if let Some(depth) = varyings.depth { far - depth.0 * (far - near) } else { fragment.w() }
         }

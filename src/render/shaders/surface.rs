@@ -110,6 +110,7 @@ crate::shader!(
                 let texture = map.texture.get().expect("a frame makes its textures first");
                 lookups.sample_transformed(texture, &map.sampler, map.uv, map.transform.as_ref());
             }
+            lookups.alone_read_uvs();
             if self.primitive.colors.is_empty() {
                 lookups.discard_by_alpha_alone();
             }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use rastrum::pipeline::{Clusters, Output, State};
+use rastrum::pipeline::{Clusters, MultiDraw, Output, State};
 use rastrum::prelude::*;
 
 #[derive(Clone)]
@@ -16,6 +16,7 @@ pub struct Object {
     /// One for each instance.
     pub matrices: Vec<Mat4>,
     pub clusters: Option<Clusters>,
+    pub ranges: Option<MultiDraw>,
     /// Whether colours are interpolated rather than flat.
     pub smooth: bool,
     /// Takes the colour's place, with red and green as its coordinates.
@@ -35,6 +36,7 @@ impl Object {
             indices: None,
             matrices: Vec::new(),
             clusters: None,
+            ranges: None,
             smooth: false,
             texture: None,
             cutout: false,
@@ -48,6 +50,7 @@ impl Object {
             None => Draw::new(self.topology, self.positions.len()),
         };
         let draw = draw.instances(self.matrices.len().max(1)).state(self.state);
+        let draw = self.ranges.as_ref().map_or(draw, |ranges| draw.multi(ranges));
         self.clusters.as_ref().map_or(draw, |clusters| draw.clustered(clusters))
     }
 }

@@ -128,9 +128,10 @@ fn ways() -> Vec<(Tuning, &'static ThreadPool)> {
     let usual = Tuning::default();
     let sets = InstructionSet::available().into_iter().map(|instruction_set| Tuning { instruction_set, ..usual });
     let mut ways: Vec<_> = sets.map(|tuning| (tuning, &POOLS[0])).collect();
-    ways.extend([(usual, &POOLS[1]), (Tuning { profile: true, ..usual }, &POOLS[2])]);
-    ways.extend([1, 3].map(|threads| (Tuning { threads, ..usual }, &POOLS[2])));
-    ways.extend([(Tuning { bin_budget: 1, ..usual }, &POOLS[0]), (Tuning { bin_budget: 4096, ..usual }, &POOLS[1])]);
+    let two = Tuning { threads: 2, ..usual };
+    ways.extend([(two, &POOLS[1]), (Tuning { threads: 5, profile: true, ..usual }, &POOLS[2])]);
+    ways.extend([0, 3].map(|threads| (Tuning { threads, ..usual }, &POOLS[2])));
+    ways.extend([1, 4096].map(|bin_budget| (Tuning { bin_budget, ..two }, &POOLS[1])));
     ways
 }
 

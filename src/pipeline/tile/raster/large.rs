@@ -36,11 +36,13 @@ impl<const ROOM: usize> Squares<ROOM> {
 pub struct Walk {
     groups: Squares<{ 64 + 16 }>,
     cells: Box<Squares<{ 1024 + 16 }>>,
+    /// The cells that lie wholly inside, and need no edge tests.
+    whole_cells: Box<[i32; 1024 + 16]>,
 }
 
 impl Default for Walk {
     fn default() -> Self {
-        Self { groups: Squares::EMPTY, cells: Box::new(Squares::EMPTY) }
+        Self { groups: Squares::EMPTY, cells: Box::new(Squares::EMPTY), whole_cells: bytemuck::zeroed_box() }
     }
 }
 
@@ -70,6 +72,7 @@ impl Walk {
         }
 
         let (mut cells, reach) = (0, edges.map(|edge| edge.reach(places.inset, places.cell - places.inset)));
+        let (mut whole_cells, least) = (0, edges.map(|edge| edge.reach(places.cell - places.inset, places.inset)));
         let [best_x, best_y] =
             plane.slopes.map(|slope| if slope > 0.0 { places.cell - places.inset } else { places.inset });
         let best_place = ((column | (row << 16)) << (to_cells + 3)) + (best_x | best_y << 16);
@@ -85,12 +88,22 @@ impl Walk {
             let (column, row, first_cell) = (column + x as i32, row + y as i32, y * STRIDE + x);
             let chosen = touches(values, reach, (column - left) | (right - column) | (row - top) | (bottom - row))
                 & !plane.at(best_pixel + Vec2x::splat(places.corner_pixels[first_cell])).lt(farthest.float());
-            self.cells.push(&mut cells, values, cell_number + first_cell as i32, chosen);
+            let (numbers, whole) = (cell_number + first_cell as i32, chosen & touches(values, least, I32::splat(0)));
+            let (cut, whole) = (chosen & !whole, whole.bits());
+            numbers.compress(whole, &mut self.whole_cells[whole_cells.min(1024)..]);
+            whole_cells += whole.count_ones() as usize;
+            if cut.any() {
+                self.cells.push(&mut cells, values, numbers, cut);
+            }
         }
 
         let samples = places.samples.int::<B>();
         let to_sample = [edges[0].to_samples(samples), edges[1].to_samples(samples), edges[2].to_samples(samples)];
-        let (mut sink, pixels) = (sink.cells(cells), settings.origin.pixels(samples));
+        let (mut sink, pixels) = (sink.cells(whole_cells + cells), settings.origin.pixels(samples));
+        for &cell in &self.whole_cells[..whole_cells] {
+            let cell = cell as usize % CELLS;
+            sink.cover(cell, Mask::splat(true), plane.at(pixels + Vec2x::splat(places.corner_pixels[cell])), id);
+        }
         for index in 0..cells.min(1024) {
             let (cell, values) = (self.cells.numbers[index] as usize % CELLS, self.cells.edges(index, to_sample));
             let depth = plane.at(pixels + Vec2x::splat(places.corner_pixels[cell]));

@@ -6,7 +6,8 @@ use crate::pipeline::geometry::BLOCKS;
 use crate::pipeline::screen::SampleGrid;
 use crate::simd::{Block, F32, I32, Mask};
 
-/// The most samples that are added at once: those of the tiny triangles in some blocks. A sliver has no more than 256.
+/// The most samples that are added at once: those of the tiny triangles in some blocks. A sliver has no more than 256,
+/// and a block of short lines 640.
 const MOST_AT_ONCE: usize = 16 * 16 * BLOCKS;
 /// So many are worth the start of a loop, and still in the first cache.
 const ENOUGH: usize = 256;
@@ -50,7 +51,7 @@ impl LoneSamples {
         }
     }
 
-    /// Call it before each sliver.
+    /// Call it before each sliver, or block of lines.
     #[inline(always)]
     pub fn make_room<B: Block>(&mut self, sample_grid: SampleGrid, sink: &mut Nearest) {
         if self.len > ENOUGH {

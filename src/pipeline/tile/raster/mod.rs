@@ -5,11 +5,13 @@
 //! can be shifted out without changing any sign, and the rest fits in 32 bits.
 //!
 //! A triangle's size alone decides whether `small` or `setup` gives its depths, so they are the same in any tile. Where
-//! order does not matter, tiny triangles and slivers list `lone` samples in place of cells, with the same depths.
+//! order does not matter, tiny triangles, slivers and short lines list `lone` samples in place of cells, with the same depths.
 
+mod functions;
 mod large;
 mod lone;
 mod setup;
+mod short_lines;
 mod sliver;
 mod small;
 
@@ -52,7 +54,7 @@ impl Rasterizer {
     pub fn draw<B: Block>(&mut self, settings: &Settings, queue: &Queue, blocks: usize, sink: &mut impl Sink) {
         let (sample_grid, in_order) = (settings.sample_grid, sink.unordered().is_none());
         for first in (0..blocks).step_by(BLOCKS) {
-            let mut large = 0u64;
+            let (mut large, mut lines) = (0u64, 0u64);
             self.small.clear();
             for block in 0..BLOCKS.min(blocks - first) {
                 let (triangles, live) = queue.block::<B>(first + block);
@@ -62,13 +64,14 @@ impl Rasterizer {
                     self.lone.push(dot_places(settings, &triangles), triangles.depth[0] + 0.0, ids, live);
                     continue;
                 }
-                let ([low, high], area) = (triangles.extent(), doubled_area(triangles.x, triangles.y));
-                let extent = (high[0] - low[0]).max(high[1] - low[1]);
+                let (extent, area) = (triangles.side(), doubled_area(triangles.x, triangles.y));
                 // Under about half a pixel across.
                 let thin = area.abs().lt((extent << (SUBPIXEL_BITS - 1)).to_f32()) & sample_grid.multisampled;
-                let tag = thin.select(triangles.tag | id::THIN, triangles.tag);
+                let tag = thin.select(triangles.tag | id::THIN, triangles.tag) & !id::SHORT_LINE;
                 let ids = shared_by_halves(&triangles, sink.parts().1.add(triangles.primitive, tag));
-                let is_small = extent.lt(small::longest_side(sample_grid));
+                let is_line = live & (triangles.tag & id::SHORT_LINE).gt(0) & !in_order;
+                let (live, is_small) = (live & !is_line, extent.lt(sample_grid.small_side()));
+                lines |= u64::from(is_line.bits()) << (16 * block);
                 large |= u64::from((live & !is_small).bits()) << (16 * block);
                 self.small.ids[block] = ids.row();
                 if (live & is_small).any() {
@@ -79,6 +82,9 @@ impl Rasterizer {
             if let Some(sink) = &mut sink.unordered() {
                 if large != 0 {
                     large = out_of_line!(B, self.draw_slivers::<B>(settings, queue, first, large, sink));
+                }
+                if lines != 0 {
+                    out_of_line!(B, self.draw_short_lines::<B>(settings, queue, first, lines, sink));
                 }
                 self.lone.drain::<B>(sample_grid, sink);
             } else {
@@ -94,6 +100,23 @@ impl Rasterizer {
                     out_of_line!(B, self.large.draw::<B>(settings, triangle, id, sink));
                 }
             }
+        }
+    }
+
+    #[inline(always)]
+    fn draw_short_lines<B: Block>(
+        &mut self,
+        settings: &Settings,
+        queue: &Queue,
+        first: usize,
+        chosen: u64,
+        sink: &mut Nearest,
+    ) {
+        for block in (0..BLOCKS).filter(|block| (chosen >> (16 * block)) as u16 != 0) {
+            self.lone.make_room::<B>(settings.sample_grid, sink);
+            let (halves, chosen) =
+                (queue.block::<B>(first + block).0, Mask::from_bits((chosen >> (16 * block)) as u16));
+            short_lines::draw(settings, &halves, self.small.ids[block].int(), chosen, &mut self.lone);
         }
     }
 

@@ -6,33 +6,25 @@
 
 use super::super::cells::{CELLS, Places, STRIDE};
 use super::super::visibility::{Cells, Sink};
+use super::functions::{Edge, Functions, depth_from, span_in_tile};
 use super::lone::LoneSamples;
-use super::{EIGHTH_SHIFT, Settings, back_face_setback, depth_offset};
+use super::{EIGHTH_SHIFT, Settings};
 use crate::pipeline::geometry::{BLOCKS, Triangles};
-use crate::pipeline::screen::{SUBPIXEL_BITS, SampleGrid, Span};
-use crate::pipeline::{DepthBias, id};
+use crate::pipeline::screen::{SMALL_CELLS, SUBPIXEL_BITS, SampleGrid, Span};
 use crate::simd::{Block, F32, I32, Mask, Row, Widen, bits_of, parts};
 
-/// A small triangle's box is less than this many cells long, so its edges' slopes fit in 16 bits.
-const SIDE_IN_CELLS: usize = 10;
 /// With fewer tiny triangles in a block, their cells cost less than a loop of their own.
 const ENOUGH_TINY: u32 = 8;
-const MAX_JOBS: usize = 16 * BLOCKS * (SIDE_IN_CELLS + 1) * (SIDE_IN_CELLS + 1);
-
-/// The length in sub-pixels that a small triangle stays under.
-#[inline(always)]
-pub fn longest_side(sample_grid: SampleGrid) -> i32 {
-    ((SIDE_IN_CELLS * sample_grid.cell_pixels()) << SUBPIXEL_BITS) as i32
-}
+const MAX_JOBS: usize = 16 * BLOCKS * (SMALL_CELLS + 1) * (SMALL_CELLS + 1);
 
 type Column = [Row; BLOCKS];
 
 pub struct Batch {
     pub ids: Column,
-    /// Each edge's `a` and `b` as halves, and its `c` at the tile's corner. Edge `i` lies opposite corner `i`.
+    /// Each edge's `a` and `b` as halves, and its `c` at the tile's corner.
     slopes: [Column; 3],
     offsets: [Column; 3],
-    /// Corner 0's depth, and what a unit of edges 1 and 2 adds to it.
+    /// The depth and the rises of [`Functions`].
     depth: [Column; 3],
     /// A triangle's index in the high half, and a cell in the low half.
     jobs: Box<[i32; MAX_JOBS + 16]>,
@@ -85,40 +77,14 @@ impl Batch {
         chosen: Mask<B>,
         lone: Option<&mut LoneSamples>,
     ) {
-        let [left, top] = settings.origin.pixel.map(|pixels| pixels << SUBPIXEL_BITS);
-        let (x, y, z, turned) = (triangles.x, triangles.y, triangles.depth, area.lt(0.0));
-        let x = [x[0] - left, turned.select(x[2], x[1]) - left, turned.select(x[1], x[2]) - left];
-        let y = [y[0] - top, turned.select(y[2], y[1]) - top, turned.select(y[1], y[2]) - top];
-        let edges =
-            [Edge::new(x[1], y[1], x[2], y[2]), Edge::new(x[2], y[2], x[0], y[0]), Edge::new(x[0], y[0], x[1], y[1])];
-
-        let scale = (1 << EIGHTH_SHIFT) as f32 / area.abs();
-        let rises = [(turned.select(z[2], z[1]) - z[0]) * scale, (turned.select(z[1], z[2]) - z[0]) * scale];
-        let mut depth = z[0] + (edges[1].dropped * rises[0] + edges[2].dropped * rises[1]);
-        let recedes = (triangles.tag & id::BACK).gt(0) & settings.front_wins;
-        if settings.bias != DepthBias::default() || recedes.any() {
-            let across = (edges[1].a.to_f32() * rises[0] + edges[2].a.to_f32() * rises[1]) * 8.0;
-            let down = (edges[1].b.to_f32() * rises[0] + edges[2].b.to_f32() * rises[1]) * 8.0;
-            let (nearest, farthest) = (triangles.nearest(), z[0].min(z[1]).min(z[2]));
-            if settings.bias != DepthBias::default() {
-                depth += depth_offset(settings.bias, [across, down], nearest);
-            }
-            // No face may recede past the far plane.
-            let setback = back_face_setback([across, down], nearest, nearest - farthest).min(farthest * 0.5);
-            depth = recedes.select(depth - setback, depth);
-        }
+        let Functions { edges, depth, rises } = Functions::new(settings, triangles, area);
         let block = block % BLOCKS;
         (self.depth[0][block], self.depth[1][block], self.depth[2][block]) =
             (depth.row(), rises[0].row(), rises[1].row());
         for (index, edge) in edges.iter().enumerate() {
             (self.slopes[index][block], self.offsets[index][block]) = (edge.slopes.row(), edge.offset.row());
         }
-        let span = triangles.span(settings.sample_grid, settings.rect);
-        let [left, top] = [left, top].map(|subpixels| subpixels >> settings.sample_grid.step_shift());
-        let span = Span {
-            first: [span.first[0] - left, span.first[1] - top],
-            last: [span.last[0] - left, span.last[1] - top],
-        };
+        let span = span_in_tile(settings, triangles.extent());
         let mut walking = chosen;
         if let Some(lone) = lone {
             walking &= !self.list_samples(settings.sample_grid, block, span, &edges, chosen, lone);
@@ -228,46 +194,5 @@ impl Batch {
             cells.cover(cell, (edges[0] | edges[1] | edges[2]).gt(-1), depth, parts(&self.ids)[index]);
         }
         start + jobs.len()
-    }
-}
-
-#[inline(always)]
-fn depth_from<B: Block>(edges: [I32<B>; 3], base: F32<B>, rises: [F32<B>; 2]) -> F32<B> {
-    (edges[1].to_f32() * rises[0] + edges[2].to_f32() * rises[1]) + base
-}
-
-/// An edge function over places in the tile.
-struct Edge<B: Block> {
-    a: I32<B>,
-    b: I32<B>,
-    slopes: I32<B>,
-    offset: I32<B>,
-    /// What the fill rule and the shift took from `offset`, which depth needs back.
-    dropped: F32<B>,
-    /// All ones in the halves along which the function falls.
-    falls: I32<B>,
-}
-
-impl<B: Block> Edge<B> {
-    #[inline(always)]
-    fn new(from_x: I32<B>, from_y: I32<B>, to_x: I32<B>, to_y: I32<B>) -> Self {
-        let (a, b) = (from_y - to_y, to_x - from_x);
-        // A left edge has a > 0, and a top edge has a = 0 and b > 0. The others get -1.
-        let bias = ((a << 16) + b - 1) >> 31;
-        let exact = -(a * from_x + b * from_y);
-        let offset = (exact + bias) >> EIGHTH_SHIFT;
-        let dropped = (exact - (offset << EIGHTH_SHIFT)).to_f32() * (1.0 / (1 << EIGHTH_SHIFT) as f32);
-        Self { a, b, slopes: I32::from_halves(a, b), offset, dropped, falls: I32::from_halves(a >> 31, b >> 31) }
-    }
-
-    /// The greatest value in the box from `near` to `far`.
-    #[inline(always)]
-    fn at_best(&self, near: I32<B>, far: I32<B>) -> I32<B> {
-        self.at(far ^ ((far ^ near) & self.falls))
-    }
-
-    #[inline(always)]
-    fn at(&self, place: I32<B>) -> I32<B> {
-        place.dot_halves(self.slopes) + self.offset
     }
 }
