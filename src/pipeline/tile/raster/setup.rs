@@ -61,6 +61,12 @@ impl Edge {
         x * self.a + y * self.b
     }
 
+    /// What it adds from the corner of a pixel to its centre.
+    #[inline(always)]
+    pub fn to_centre(self) -> i32 {
+        self.reach(4, 4)
+    }
+
     /// What it adds from the corner of a pixel to these places, a few pixels away at most.
     #[inline(always)]
     pub fn to_samples<B: Block>(self, places: I32<B>) -> I32<B> {

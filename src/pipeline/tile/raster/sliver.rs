@@ -9,7 +9,7 @@ use super::lone::LoneSamples;
 use super::setup::{Corners, set_up};
 use crate::pipeline::geometry::Triangles;
 use crate::pipeline::screen::{PIXELS_PER_SUBPIXEL, SUBPIXEL_BITS};
-use crate::simd::{Block, F32, Mask, Row};
+use crate::simd::{Block, F32, I32, Mask, Row};
 
 /// The most samples of a row that a sliver's band holds, at one sample a pixel and at four. Cells draw wider ones sooner.
 const MAX_CANDIDATES: [i32; 2] = [2, 1];
@@ -89,7 +89,13 @@ impl Bands {
         let row = (Row::LANES.int::<B>() >> samples_shift) + first;
         let mut values = [row; 3];
         for (index, value) in values.iter_mut().enumerate() {
-            *value = edges[index].to_samples(within) + row * along[index] + edges[index].at_corner;
+            let edge = edges[index];
+            *value = row * along[index]
+                + if samples_shift == 0 {
+                    I32::splat(edge.at_corner + edge.to_centre())
+                } else {
+                    edge.to_samples(within) + edge.at_corner
+                };
         }
         let (mut row_place, mut rows_left) = (within + (row << (3 + along_shift)), last - row);
         let round_up = (1 << FRACTION_BITS) - 1 - (((within >> across_shift) & 7) << (FRACTION_BITS - 3));
