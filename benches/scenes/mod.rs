@@ -68,6 +68,7 @@ impl Workload {
             shading: self.shading,
             lighting: Lighting::Headlight,
             tone_map: ToneMap::None,
+            point_size: 1.0,
             background: Vec4::W,
             ..Look::default()
         }
