@@ -34,7 +34,8 @@ impl Default for Tuning {
 /// The memory of an attachment.
 pub(super) enum Pixels<'a> {
     Colors(Box<Texture>),
-    Ids(Pages),
+    /// Ids and `Float3`, which no pass samples.
+    Plain(Pages),
     Borrowed(&'a mut [u8]),
 }
 
@@ -44,7 +45,7 @@ impl Deref for Pixels<'_> {
     fn deref(&self) -> &[u8] {
         match self {
             Self::Colors(texture) => texture.rows().map_or(&[], Rows::bytes),
-            Self::Ids(bytes) => bytes,
+            Self::Plain(bytes) => bytes,
             Self::Borrowed(bytes) => bytes,
         }
     }
@@ -54,7 +55,7 @@ impl DerefMut for Pixels<'_> {
     fn deref_mut(&mut self) -> &mut [u8] {
         match self {
             Self::Colors(texture) => texture.rows_mut().map_or(&mut [], Rows::bytes_mut),
-            Self::Ids(bytes) => bytes,
+            Self::Plain(bytes) => bytes,
             Self::Borrowed(bytes) => bytes,
         }
     }
@@ -157,7 +158,7 @@ impl<'a> Framebuffer<'a> {
         let stride = self.width() as usize * format.bytes();
         let pixels = match format.as_texels() {
             Some(texels) => Texture::target(self.size, texels).ok().map(|texture| Pixels::Colors(Box::new(texture))),
-            None => stride.checked_mul(self.height() as usize).and_then(Pages::zeroed).map(Pixels::Ids),
+            None => stride.checked_mul(self.height() as usize).and_then(Pages::zeroed).map(Pixels::Plain),
         };
         let pixels = pixels.ok_or(PipelineError::Memory { width: self.width(), height: self.height() })?;
         self.push(Attachment { format, pixels, stride })
@@ -284,7 +285,7 @@ impl<'a> Framebuffer<'a> {
     }
 
     /// A colour attachment, for a later pass to sample where it lies. It has no mip chain, and otherwise gives the bits
-    /// of a [`Texture`] made from a copy. `None` for ids and for borrowed memory.
+    /// of a [`Texture`] made from a copy. `None` for ids, `Float3` and borrowed memory.
     pub fn texture(&self, attachment: usize) -> Option<&Texture> {
         if let Pixels::Colors(texture) = &self.attachments.get(attachment)?.pixels { Some(texture) } else { None }
     }
@@ -313,7 +314,7 @@ impl<'a> Framebuffer<'a> {
             .unwrap_or_default()
     }
 
-    /// A copy of the first float attachment.
+    /// A copy of the first [`Format::Float`] attachment.
     pub fn to_float_image(&self) -> Option<Rgba32FImage> {
         Rgba32FImage::from_raw(self.width(), self.height(), self.copy(|format| format == Format::Float)?)
     }

@@ -14,7 +14,7 @@ pub static TILES: Pool<Tile> = Pool::new();
 
 /// Frees the working memory that finished passes left for later ones: their bins, and a tile for each thread.
 ///
-/// It is bounded by the largest pass so far. DrawCall this after an unusually heavy one, or when drawing is over.
+/// It is bounded by the largest pass so far. Call this after an unusually heavy one, or when drawing is over.
 pub fn release_working_memory() {
     BINNERS.release();
     TILES.release();

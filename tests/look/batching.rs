@@ -11,8 +11,10 @@ use crate::support::*;
 fn heap() -> Scene {
     let (mut scene, mut random) = (Scene::default(), Rng::with_seed(3));
     let base_color_map = map(&mut scene, &[[255, 0, 0, 255], [0, 255, 0, 40]]);
-    for alpha_mode in [AlphaMode::Opaque, AlphaMode::Mask(0.5), AlphaMode::Blend] {
-        let material = Some(scene.add_material(Material { base_color_map, alpha_mode, ..Material::default() }));
+    let modes = [AlphaMode::Opaque, AlphaMode::Mask(0.5), AlphaMode::Blend];
+    for (alpha_mode, transmission) in modes.map(|mode| (mode, 0.0)).into_iter().chain([(AlphaMode::Opaque, 0.8)]) {
+        let material = Material { base_color_map, alpha_mode, transmission, ..Material::default() };
+        let material = Some(scene.add_material(material));
         for index in 0..40 {
             let mut shape = if random.bool() { shapes::cube(0.3) } else { shapes::cylinder(0.1, 0.4, 20) };
             shape.colors =

@@ -52,6 +52,11 @@ impl<'a> Context<'a> {
         std::path::Path::new(self.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
     }
 
+    /// The failure of a stream that holds the model.
+    pub fn read_error(&self, cause: std::io::Error) -> LoadError {
+        LoadError::Read { path: self.name.into(), cause }
+    }
+
     /// An error about the model as a whole.
     pub fn error(&self, message: impl Display) -> LoadError {
         self.error_at(Place::File, message)

@@ -36,17 +36,19 @@ impl Solids {
     }
 }
 
-/// Parses a window of the text while the next is read. Text takes many times the room of its mesh, so it is never held.
+/// Parses a window of the text while the next is read, since text takes many times the room of its mesh. A window ends
+/// at a line that is just `endfacet`.
 fn parse_stream(stream: &mut (dyn Read + Send), context: &Context) -> Result<(Solids, Place), LoadError> {
     const WINDOW_BYTES_FOR_A_THREAD: usize = 2 << 20;
     let mut all = Solids { starts: vec![(0, String::new())], ..Solids::default() };
     let (mut window, mut next, mut lines_before, mut has_ended) = (Vec::new(), Vec::new(), 0, false);
+    let mut charged = 0;
     loop {
         let mut pieces = text::pieces(&window, |line| line.trim_ascii().eq_ignore_ascii_case(b"endfacet"));
         let (whole, rest) = window.split_at(pieces.pop_if(|_| !has_ended).map_or(window.len(), |last| last.start));
         // The window at least doubles around a piece that has no end yet.
         let wanted = rest.len().max(WINDOW_BYTES_FOR_A_THREAD * rayon::current_num_threads());
-        let corners_before = all.corners.len();
+        let starts_before = all.starts.len();
         let (parsed, (filled, lines)) = parallel::join(
             || parse_in_order(&pieces, |piece| parse(whole, piece.clone()), |solids| all.append(solids)),
             || {
@@ -56,12 +58,14 @@ fn parse_stream(stream: &mut (dyn Read + Send), context: &Context) -> Result<(So
         );
         let line_at = |offset: usize| Place::Line(1 + lines_before + text::line_ends(whole, offset));
         parsed.map_err(|fault| context.error_at(line_at(fault.offset), fault.message))?;
-        let grown = size_of_val(&all.corners[corners_before..]) + if pieces.is_empty() { rest.len() } else { 0 };
-        context.reserve(grown).map_err(|spent| context.error(spent))?;
+        let names: usize = all.starts[starts_before - 1..].iter().map(|(_, name)| name.len()).sum();
+        let held = size_of_val(&all.corners[..]) + if pieces.is_empty() { rest.len() } else { 0 };
+        context.reserve(held.saturating_sub(charged) + names).map_err(|spent| context.error(spent))?;
+        charged = held.max(charged);
         if has_ended {
             return Ok((all, line_at(whole.len())));
         }
-        has_ended = filled.map_err(|cause| context.error(cause))? < wanted;
+        has_ended = filled.map_err(|cause| context.read_error(cause))? < wanted;
         lines_before += lines;
         std::mem::swap(&mut window, &mut next);
     }

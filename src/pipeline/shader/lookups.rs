@@ -84,7 +84,7 @@ impl<'a> Lookups<'a> {
                         && sampler.anisotropy <= 1
                         && other.texture.is_laid_out_like(texture)
                 };
-                let leader = self.list.iter().position(leads).unwrap_or(self.list.len());
+                let leader = self.list.iter().find(|other| leads(other)).map_or(self.list.len(), |other| other.leader);
                 self.list.push(Lookup { texture, sampler, plane, transform, leader });
             }
             _ => {

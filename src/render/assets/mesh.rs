@@ -52,10 +52,13 @@ impl PreparedMesh {
         Self::new(Given::Alone(Arc::new(mesh)), None)
     }
 
-    /// Meshes of so many triangles each, one after the other, of which each instance draws one.
-    pub fn joined(all: Primitive, lengths: impl Iterator<Item = u32>) -> Result<Self, PipelineError> {
+    /// Meshes of so many triangles each, one after the other, of which each instance draws one. It is blended as the
+    /// `first` of them is.
+    pub fn joined(all: Primitive, lengths: impl Iterator<Item = u32>, first: &Self) -> Result<Self, PipelineError> {
         let ranges = Some(MultiDraw::new(&plain_draw(&all), &all.positions, lengths)?);
-        Ok(Self { ranges, ..Self::alone(all.into()) })
+        let mut joined = Self { ranges, ..Self::alone(all.into()) };
+        joined.details[0].least_alpha = first.least_alpha(0).into();
+        Ok(joined)
     }
 
     /// This mesh after skinning or morphing.

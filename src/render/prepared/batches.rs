@@ -53,14 +53,16 @@ impl DrawList {
     fn kind_of(&self, group: &InstanceGroup) -> Option<impl PartialEq> {
         let [shape] = &group.mesh.drawn().primitives[..] else { return None };
         let is_small = shape.element_count() <= MOST_TRIANGLES && shape.positions.len() <= 3 * MOST_TRIANGLES;
-        let material = self.materials[group.materials.start].as_ref().map(SharedMaterial::address);
+        let material = self.materials[group.materials.start].as_ref();
+        // Glass is several draws, whose turns would change where two meshes coincide.
+        let is_glass = material.is_some_and(|shared| shared.material().transmission > 0.0);
         let attributes = [shape.normals.is_empty(), shape.tangents.is_empty(), shape.colors.is_empty()];
         // Its least alpha may choose how a mesh is blended.
-        let look = (material, group.mesh.least_alpha(0), group.mirrored, group.casts_shadow);
+        let look = (material.map(SharedMaterial::address), group.mesh.least_alpha(0), group.mirrored, group.casts_shadow);
         let can_join = shape.kind == PrimitiveKind::Triangles
             && group.instances.len() == 1
             && shape.uv_sets.iter().all(|set| !set.is_empty());
-        (is_small && can_join).then_some((look, attributes, shape.uv_sets.len()))
+        (is_small && can_join && !is_glass).then_some((look, attributes, shape.uv_sets.len()))
     }
 }
 
@@ -79,7 +81,7 @@ fn join(run: &[InstanceGroup]) -> Result<InstanceGroup, PipelineError> {
         all.uv_sets.iter_mut().zip(&shape.uv_sets).for_each(|(all, set)| all.extend(set));
     }
     let lengths = shapes.map(|shape| shape.element_count() as u32);
-    let mesh = Arc::new(PreparedMesh::joined(Primitive { indices: Some(indices), ..all }, lengths)?);
+    let mesh = Arc::new(PreparedMesh::joined(Primitive { indices: Some(indices), ..all }, lengths, &run[0].mesh)?);
     let first = run[0].instances.start;
     Ok(InstanceGroup { mesh, instances: first..first + run.len(), ..run[0].clone() })
 }
