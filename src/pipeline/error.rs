@@ -46,7 +46,7 @@ pub enum PipelineError {
     #[error("index {index} is out of range for a slice of {len} values")]
     IndexOutOfRange { index: u32, len: usize },
     /// A shader lists too many texture reads, or one at coordinates that it lacks.
-    #[error("lookup {index} reads at `Uv` {uv}, but a shader can list 16 lookups and this one has {uvs} `Uv` varyings")]
+    #[error("lookup {index} reads at `Uv` {uv}, but a shader can list 20 lookups and this one has {uvs} `Uv` varyings")]
     Lookup { index: usize, uv: usize, uvs: usize },
     /// The clusters were made for another draw.
     #[error("the clusters hold {clustered} vertex indices, but the draw's primitives have {drawn}")]

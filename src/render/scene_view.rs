@@ -5,14 +5,16 @@ use std::fmt;
 use super::error::RenderError;
 use super::lighting::{IndirectLight, Lights};
 use super::look::{Look, Shading};
-use super::passes::{Backdrop, EdgeStyle, Floor, Ground, MaterialPass, Surfaces, shadow};
+use super::passes::{Backdrop, EdgeStyle, Floor, Ground, MaterialPass, Surfaces, refraction, shadow};
 use super::prepared::PreparedScene;
 use super::shaders::shadow::ShadowMap;
-use super::shaders::{Behind, Scalars};
-use crate::pipeline::{DepthBias, Format, Framebuffer, Pass};
+use super::shaders::{Behind, Beyond, Scalars, Surface};
+use crate::pipeline::{DepthBias, Draw, Format, Framebuffer, Pass};
 use crate::transform::Camera;
 
 /// A scene that is ready to join a pass, beside your own draws. Its shadow maps are drawn already.
+///
+/// Its glass does not refract or blur, so that your draws show through it.
 ///
 /// ```
 /// use rastrum::prelude::*;
@@ -62,7 +64,7 @@ impl PreparedScene {
         SceneView::new(Surfaces::new(self, camera, target.size(), 1, look, scalars), look, target)
     }
 
-    /// Clears a framebuffer and draws the scene's [`view`](Self::view) in it.
+    /// Clears a framebuffer and draws the scene's [`view`](Self::view) in it, with glass that refracts.
     pub fn draw(&self, camera: &Camera, look: &Look, frame: &mut Framebuffer) -> Result<(), RenderError> {
         self.view(camera, look, frame)?.draw(frame)
     }
@@ -92,14 +94,7 @@ impl<'a> SceneView<'a> {
 
     /// Adds the backdrop, the ground, all that hides what lies behind it, and the edges. They come first in a pass.
     pub fn add_opaque<'pass>(&'pass self, pass: &mut Pass<'pass, '_>) -> Result<(), RenderError> {
-        if let (IndirectLight::Picture(picture), true) = (&self.lights.indirect, self.look.backdrop) {
-            pass.draw(Backdrop { picture, view: &self.surfaces.view }, Backdrop::draw())?;
-        }
-        if let Some(ground) = &self.ground {
-            ground.draw(pass)?;
-        }
-        let materials = self.materials();
-        self.surfaces.all().try_for_each(|(surface, draw)| materials.add_opaque(surface, draw, pass))?;
+        self.add_solid(self.surfaces.all(), None, pass)?;
         self.edges
             .map_or(Ok(()), |edges| self.surfaces.unbatched().try_for_each(|(surface, _)| edges.draw(surface, pass)))
     }
@@ -107,25 +102,72 @@ impl<'a> SceneView<'a> {
     /// Adds the glass and the blended surfaces, which come after every opaque draw. Your own
     /// [`blend_sorted`](crate::pipeline::Draw::blend_sorted) draws just before or after are sorted among them.
     pub fn add_blended<'pass>(&'pass self, pass: &mut Pass<'pass, '_>) -> Result<(), RenderError> {
-        let materials = self.materials();
-        self.surfaces.all().try_for_each(|(surface, draw)| materials.add_blended(surface, draw, pass))
+        self.add_clear(self.surfaces.all(), None, pass)
     }
 
     /// A pass of the scene alone.
     pub(super) fn draw(&self, target: &mut Framebuffer) -> Result<(), RenderError> {
+        let beyond = self.beyond(target)?;
         let mut pass = target.clear(self.look.background);
-        self.add_opaque(&mut pass)?;
-        self.add_blended(&mut pass)?;
+        match &beyond {
+            Some(beyond) => self.add_solid(self.surfaces.all(), Some(beyond), &mut pass)?,
+            None => self.add_opaque(&mut pass)?,
+        }
+        self.add_clear(self.surfaces.all(), beyond.as_ref(), &mut pass)?;
         Ok(pass.finish()?)
     }
 
-    fn materials(&self) -> MaterialPass<'_> {
+    /// What refracting glass shows. With edges there is none, since lines would not follow it.
+    fn beyond(&self, target: &Framebuffer) -> Result<Option<Beyond>, RenderError> {
+        if self.look.shading != Shading::Pbr || self.edges.is_some() {
+            return Ok(None);
+        }
+        let color = self.look.background;
+        let background = if self.behind == Behind::Page { (color.truncate() * color.w).extend(color.w) } else { color };
+        refraction::draw_beyond(&self.surfaces, target, |view, peel, frame| {
+            let peeled =
+                || self.surfaces.all().map(|(surface, draw)| (Surface { view, peel: Some(peel), ..surface }, draw));
+            let mut pass = frame.clear(background);
+            self.add_solid(peeled(), None, &mut pass)?;
+            self.add_clear(peeled(), None, &mut pass)?;
+            Ok(pass.finish()?)
+        })
+    }
+
+    fn add_solid<'pass>(
+        &'pass self,
+        mut surfaces: impl Iterator<Item = (Surface<'pass>, Draw<'pass>)>,
+        beyond: Option<&'pass Beyond>,
+        pass: &mut Pass<'pass, '_>,
+    ) -> Result<(), RenderError> {
+        if let (IndirectLight::Picture(picture), true) = (&self.lights.indirect, self.look.backdrop) {
+            pass.draw(Backdrop { picture, view: &self.surfaces.view }, Backdrop::draw())?;
+        }
+        if let Some(ground) = &self.ground {
+            ground.draw(pass)?;
+        }
+        let materials = self.materials(beyond);
+        surfaces.try_for_each(|(surface, draw)| materials.add_opaque(surface, draw, pass))
+    }
+
+    fn add_clear<'pass>(
+        &'pass self,
+        mut surfaces: impl Iterator<Item = (Surface<'pass>, Draw<'pass>)>,
+        beyond: Option<&'pass Beyond>,
+        pass: &mut Pass<'pass, '_>,
+    ) -> Result<(), RenderError> {
+        let materials = self.materials(beyond);
+        surfaces.try_for_each(|(surface, draw)| materials.add_blended(surface, draw, pass))
+    }
+
+    fn materials<'pass>(&'pass self, beyond: Option<&'pass Beyond>) -> MaterialPass<'pass> {
         MaterialPass {
             look: self.look,
             lights: &self.lights,
             shadow: self.shadow.as_ref(),
             bias: self.edges.map_or(DepthBias::default(), EdgeStyle::solid_bias),
             behind: self.behind,
+            beyond,
         }
     }
 }

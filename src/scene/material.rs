@@ -1,6 +1,6 @@
 //! glTF's metallic-roughness material, which every format is read into.
 
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Affine2, Mat2, Vec3, Vec4};
 
 use crate::texture::Sampler;
 
@@ -97,6 +97,40 @@ pub struct Material {
     pub transmission: f32,
     /// That share in red.
     pub transmission_map: Option<TextureRef>,
+    /// How far transmitted light goes within a closed mesh, in the mesh's own units. At 0 the surface is a thin wall.
+    pub thickness: f32,
+    /// That thickness in green.
+    pub thickness_map: Option<TextureRef>,
+    /// What white light becomes after `attenuation_distance` within.
+    pub attenuation_color: Vec3,
+    /// In the world's units; infinite for a medium that absorbs nothing.
+    pub attenuation_distance: f32,
+    /// How far refraction parts the colours: 20 over the Abbe number.
+    pub dispersion: f32,
+    /// The share of the diffuse light that is scattered out of the other side instead, as by a leaf, 0 to 1.
+    pub diffuse_transmission: f32,
+    /// That share in alpha.
+    pub diffuse_transmission_map: Option<TextureRef>,
+    /// The colour of that light.
+    pub diffuse_transmission_color: Vec3,
+    /// That colour in sRGB.
+    pub diffuse_transmission_color_map: Option<TextureRef>,
+    /// The strength of a thin film's interference, 0 to 1.
+    pub iridescence: f32,
+    /// That strength in red.
+    pub iridescence_map: Option<TextureRef>,
+    /// The film's index of refraction.
+    pub iridescence_ior: f32,
+    /// The film's thickness in nanometres, where its map is 0 and where it is 1 or absent.
+    pub iridescence_thickness: [f32; 2],
+    /// That thickness in green.
+    pub iridescence_thickness_map: Option<TextureRef>,
+    /// How much rougher the surface is in one direction, 0 to 1. It needs tangents.
+    pub anisotropy: f32,
+    /// That direction's angle from the tangent toward the bitangent.
+    pub anisotropy_rotation_radians: f32,
+    /// The direction before that turn in red and green, and the strength in blue.
+    pub anisotropy_map: Option<TextureRef>,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn.
@@ -122,6 +156,12 @@ macro_rules! every_map {
             sheen_color_map,
             sheen_roughness_map,
             transmission_map,
+            thickness_map,
+            diffuse_transmission_map,
+            diffuse_transmission_color_map,
+            iridescence_map,
+            iridescence_thickness_map,
+            anisotropy_map,
             ..
         } = $material;
         [
@@ -138,6 +178,12 @@ macro_rules! every_map {
             sheen_color_map,
             sheen_roughness_map,
             transmission_map,
+            thickness_map,
+            diffuse_transmission_map,
+            diffuse_transmission_color_map,
+            iridescence_map,
+            iridescence_thickness_map,
+            anisotropy_map,
         ]
     }};
 }
@@ -147,6 +193,12 @@ impl Material {
     pub fn from_color(base_color: Vec4) -> Self {
         let alpha_mode = if base_color.w < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
         Self { base_color, alpha_mode, ..Self::default() }
+    }
+
+    /// If it needs tangents, the UV set that they follow and that set's transform.
+    pub(crate) fn tangent_frame(&self) -> Option<(usize, Mat2)> {
+        let brushed = (self.anisotropy > 0.0).then(|| self.anisotropy_map.unwrap_or(TextureRef::new(0)));
+        self.normal_map.or(self.clearcoat_normal_map).or(brushed).map(|map| (map.uv_set, map.uv_transform.matrix2))
     }
 
     /// The maps that are present.
@@ -193,6 +245,23 @@ impl Default for Material {
             sheen_roughness_map: None,
             transmission: 0.0,
             transmission_map: None,
+            thickness: 0.0,
+            thickness_map: None,
+            attenuation_color: Vec3::ONE,
+            attenuation_distance: f32::INFINITY,
+            dispersion: 0.0,
+            diffuse_transmission: 0.0,
+            diffuse_transmission_map: None,
+            diffuse_transmission_color: Vec3::ONE,
+            diffuse_transmission_color_map: None,
+            iridescence: 0.0,
+            iridescence_map: None,
+            iridescence_ior: 1.3,
+            iridescence_thickness: [100.0, 400.0],
+            iridescence_thickness_map: None,
+            anisotropy: 0.0,
+            anisotropy_rotation_radians: 0.0,
+            anisotropy_map: None,
             alpha_mode: AlphaMode::Opaque,
             double_sided: true,
             unlit: false,

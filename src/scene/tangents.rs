@@ -64,10 +64,10 @@ impl Primitive {
         self.morph_targets.iter_mut().for_each(|target| target.tangents.clear());
     }
 
-    /// Makes tangents if there are none and the material has a normal map.
+    /// Makes tangents if there are none and the material needs them.
     pub(crate) fn complete_tangents(&mut self, material: &Material) {
-        if let Some(map) = material.normal_map.or(material.clearcoat_normal_map).filter(|_| self.tangents.is_empty()) {
-            self.generate_transformed_tangents(map.uv_set, map.uv_transform.matrix2.as_dmat2());
+        if let Some((uv_set, transform)) = material.tangent_frame().filter(|_| self.tangents.is_empty()) {
+            self.generate_transformed_tangents(uv_set, transform.as_dmat2());
         }
     }
 

@@ -35,6 +35,10 @@ fn rgba(factor: Option<[f32; 4]>) -> Vec4 {
     factor.map_or(Vec4::ONE, |color| color.map(|channel| channel.clamp(0.0, 1.0)).into())
 }
 
+fn rgb(factor: Option<[f32; 3]>) -> Vec3 {
+    factor.map_or(Vec3::ONE, |color| color.map(|channel| channel.clamp(0.0, 1.0)).into())
+}
+
 /// A colour that may be brighter than white.
 fn radiance(color: Vec3) -> Vec3 {
     color.max(Vec3::ZERO).min(Vec3::MAX)
@@ -72,6 +76,9 @@ fn core(stored: &schema::Material, textures: &mut Textures) -> Result<Material, 
 
 fn extended(core: Material, extensions: &MaterialExtensions, textures: &mut Textures) -> Material {
     let MaterialExtensions { unlit, emissive, ior, specular, clearcoat, sheen, transmission, .. } = extensions;
+    let MaterialExtensions { volume, dispersion, diffuse_transmission: diffuse, iridescence: film, anisotropy, .. } =
+        extensions;
+    let nanometres = |given: Option<f32>, end: usize| given.unwrap_or(core.iridescence_thickness[end]).clamp(0.0, 1e5);
     Material {
         unlit: unlit.is_some(),
         emissive: radiance(core.emissive * emissive.emissive_strength.unwrap_or(1.0)),
@@ -92,6 +99,26 @@ fn extended(core: Material, extensions: &MaterialExtensions, textures: &mut Text
         sheen_roughness_map: textures.map(&sheen.sheen_roughness_texture),
         transmission: transmission.transmission_factor.clamp(0.0, 1.0),
         transmission_map: textures.map(&transmission.transmission_texture),
+        thickness: volume.thickness_factor.clamp(0.0, f32::MAX),
+        thickness_map: textures.map(&volume.thickness_texture),
+        attenuation_color: rgb(volume.attenuation_color),
+        attenuation_distance: volume.attenuation_distance.filter(|&distance| distance > 0.0).unwrap_or(f32::INFINITY),
+        dispersion: dispersion.dispersion.clamp(0.0, 1e3),
+        diffuse_transmission: diffuse.diffuse_transmission_factor.clamp(0.0, 1.0),
+        diffuse_transmission_map: textures.map(&diffuse.diffuse_transmission_texture),
+        diffuse_transmission_color: rgb(diffuse.diffuse_transmission_color_factor),
+        diffuse_transmission_color_map: textures.map(&diffuse.diffuse_transmission_color_texture),
+        iridescence: film.iridescence_factor.clamp(0.0, 1.0),
+        iridescence_map: textures.map(&film.iridescence_texture),
+        iridescence_ior: film.iridescence_ior.unwrap_or(core.iridescence_ior).clamp(1.0, 1e3),
+        iridescence_thickness: [
+            nanometres(film.iridescence_thickness_minimum, 0),
+            nanometres(film.iridescence_thickness_maximum, 1),
+        ],
+        iridescence_thickness_map: textures.map(&film.iridescence_thickness_texture),
+        anisotropy: anisotropy.anisotropy_strength.clamp(0.0, 1.0),
+        anisotropy_rotation_radians: anisotropy.anisotropy_rotation.clamp(-1e4, 1e4),
+        anisotropy_map: textures.map(&anisotropy.anisotropy_texture),
         ..core
     }
 }
@@ -109,7 +136,7 @@ fn from_specular_glossiness(core: Material, glossy: &SpecularGlossiness, texture
         ior: 0.0,
         specular: 1.0,
         specular_map: None,
-        specular_color: radiance(glossy.specular_factor.map_or(Vec3::ONE, Vec3::from)).min(Vec3::ONE),
+        specular_color: rgb(glossy.specular_factor),
         specular_color_map: map,
         ..core
     }

@@ -49,9 +49,9 @@ fn complete_vertices(primitive: &mut Primitive, materials: &[Material]) {
 }
 
 fn bytes_for_tangents(scene: &Scene) -> usize {
-    let is_normal_mapped = |material: usize| scene.materials[material].normal_map.is_some();
+    let needs_tangents = |material: usize| scene.materials[material].tangent_frame().is_some();
     let primitives = scene.meshes.iter().flat_map(|mesh| &mesh.primitives);
-    let lacking = primitives.filter(|shape| shape.tangents.is_empty() && shape.material.is_some_and(is_normal_mapped));
+    let lacking = primitives.filter(|shape| shape.tangents.is_empty() && shape.material.is_some_and(needs_tangents));
     lacking.map(|shape| TANGENT_BYTES_PER_TRIANGLE * shape.element_count()).sum()
 }
 

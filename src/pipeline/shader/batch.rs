@@ -9,7 +9,7 @@ use crate::texture::{self, Work};
 /// A batch holds this many blocks of fragments: enough to pay for its calls, and few enough for the first cache.
 pub const BATCH_BLOCKS: usize = texture::MAX_BLOCKS;
 pub const MAX_OUTPUTS: usize = 8;
-pub(super) const MAX_LOOKUPS: usize = 16;
+pub(super) const MAX_LOOKUPS: usize = 20;
 /// Plane 0 is always 1/w, which leaves 31 for a shader.
 pub(super) const MAX_PLANES: usize = 32;
 pub(super) const MAX_FLATS: usize = 16;
@@ -64,6 +64,6 @@ impl LookupResults {
 
     #[inline(always)]
     pub(super) fn get(&self, index: usize, block: usize) -> &[Work] {
-        &self.work[if index < self.count { index % MAX_LOOKUPS } else { MAX_LOOKUPS }][block..]
+        &self.work[if index < self.count { index.min(MAX_LOOKUPS) } else { MAX_LOOKUPS }][block..]
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Lookups<'a> {
     }
 
     /// Lists a read at the `uv`th [`Uv`] among the varyings, counting from 0 those that are present. Reads are
-    /// numbered from 0 too, for [`Fragment::lookup`](super::Fragment::lookup), and there can be 16.
+    /// numbered from 0 too, for [`Fragment::lookup`](super::Fragment::lookup), and there can be 20.
     pub fn sample(&mut self, texture: &'a Texture, sampler: &Sampler, uv: usize) {
         self.sample_transformed(texture, sampler, uv, None);
     }

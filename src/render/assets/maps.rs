@@ -61,6 +61,12 @@ pub struct BoundMaps {
     pub sources: [ScalarSource; 3],
     /// Specular and its colour; transmission; the sheen's colour and roughness; the coat, its roughness and normal.
     pub layers: [Option<usize>; 8],
+    pub thickness: Option<usize>,
+    /// The share and the colour.
+    pub diffuse_transmission: [Option<usize>; 2],
+    /// The strength and the thickness.
+    pub iridescence: [Option<usize>; 2],
+    pub anisotropy: Option<usize>,
     /// The base map's picture, if its alpha counts.
     alpha_image: Option<SharedImage>,
 }
@@ -95,6 +101,12 @@ fn without_idle_maps(material: &Material) -> Material {
         (&mut material.emissive_map, material.emissive != Vec3::ZERO),
         (&mut material.occlusion_map, material.occlusion_strength != 0.0),
         (&mut material.transmission_map, material.transmission > 0.0),
+        (&mut material.thickness_map, material.thickness > 0.0),
+        (&mut material.diffuse_transmission_map, material.diffuse_transmission > 0.0),
+        (&mut material.diffuse_transmission_color_map, material.diffuse_transmission > 0.0),
+        (&mut material.iridescence_map, material.iridescence > 0.0),
+        (&mut material.iridescence_thickness_map, material.iridescence > 0.0),
+        (&mut material.anisotropy_map, material.anisotropy > 0.0),
         (&mut material.sheen_color_map, has_sheen),
         (&mut material.sheen_roughness_map, has_sheen),
         (&mut material.clearcoat_map, has_coat),
@@ -166,7 +178,9 @@ impl<'a> MapBinder<'a> {
             [colors[0].1, colors[1].1, colors[2].1, packed, occlusion]
                 .map(|planned| planned.map(|(map, swizzle)| self.bind(&map, swizzle, &mut maps)));
         let (linear, srgb) = (Encoding::Linear, Encoding::Srgb);
-        maps.layers = [
+        let mut bind =
+            |(map, encoding): (Option<TextureRef>, _)| Some(self.bind(&map?, whole(map?, encoding).1, &mut maps));
+        let layers = [
             (material.specular_map, linear),
             (material.specular_color_map, srgb),
             (material.transmission_map, linear),
@@ -176,9 +190,14 @@ impl<'a> MapBinder<'a> {
             (material.clearcoat_roughness_map, linear),
             (material.clearcoat_normal_map, linear),
         ]
-        .map(|(map, encoding)| map.map(|map| self.bind(&map, whole(map, encoding).1, &mut maps)));
+        .map(&mut bind);
+        let [thickness, anisotropy] = [material.thickness_map, material.anisotropy_map].map(|map| bind((map, linear)));
+        let iridescence = [material.iridescence_map, material.iridescence_thickness_map].map(|map| bind((map, linear)));
+        let diffuse_transmission =
+            [(material.diffuse_transmission_map, linear), (material.diffuse_transmission_color_map, srgb)].map(bind);
         let alpha_map = material.base_color_map.filter(|_| material.alpha_mode != AlphaMode::Opaque);
-        BoundMaps { alpha_image: alpha_map.map(|map| self.images[map.image].clone()), ..maps }
+        let alpha_image = alpha_map.map(|map| self.images[map.image].clone());
+        BoundMaps { layers, thickness, diffuse_transmission, iridescence, anisotropy, alpha_image, ..maps }
     }
 
     fn texture(&mut self, swizzle: Swizzle) -> Arc<LazyTexture> {

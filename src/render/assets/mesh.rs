@@ -142,10 +142,9 @@ impl PreparedMesh {
 
     /// The mesh with other normals, and with the tangents that a material which is not its own needs.
     pub fn variant(self: &Arc<Self>, normals_from: NormalsFrom, material: Option<&Material>) -> Arc<Self> {
-        let normal_map = material.and_then(|material| material.normal_map.or(material.clearcoat_normal_map));
-        let tangents = normal_map.into_iter().flat_map(|map| {
+        let tangents = material.and_then(Material::tangent_frame).into_iter().flat_map(|(uv_set, transform)| {
             let lacking = self.given().primitives.iter().enumerate().filter(|(_, shape)| shape.tangents.is_empty());
-            lacking.map(move |(index, _)| (index, map.uv_set, map.uv_transform.matrix2))
+            lacking.map(move |(index, _)| (index, uv_set, transform))
         });
         let variant: Variant = (normals_from, tangents.collect());
         if variant == (NormalsFrom::File, Vec::new()) {

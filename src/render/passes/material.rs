@@ -8,7 +8,7 @@ use crate::render::error::RenderError;
 use crate::render::lighting::Lights;
 use crate::render::look::{Lighting, Look, Shading};
 use crate::render::shaders::shadow::ShadowMap;
-use crate::render::shaders::{Behind, Case, Matte, Pbr, Role, Surface, is_layered};
+use crate::render::shaders::{Behind, Beyond, Case, Matte, Pbr, Role, Surface, is_layered};
 use crate::scene::AlphaMode;
 
 pub struct MaterialPass<'a> {
@@ -17,12 +17,18 @@ pub struct MaterialPass<'a> {
     pub shadow: Option<&'a ShadowMap<'a>>,
     pub bias: DepthBias,
     pub behind: Behind,
+    /// Without it, all glass is thin.
+    pub beyond: Option<&'a Beyond>,
 }
 
 impl<'a> MaterialPass<'a> {
     /// Draws as much of a surface as hides what lies behind it.
     pub fn add_opaque(&self, surface: Surface<'a>, draw: Draw<'a>, pass: &mut Pass<'a, '_>) -> Result<(), RenderError> {
         match surface.alpha_mode {
+            _ if self.beyond_of(&surface).is_some() => {
+                let draw = if self.behind == Behind::Background { draw } else { draw.blend(Role::REPLACE) };
+                self.add(surface, Role::Whole, draw, pass)
+            }
             _ if self.is_glass(&surface) => Ok(()),
             AlphaMode::Blend if !surface.maps.alpha().is_often_solid(surface.material) => Ok(()),
             // The blended draw of the same surface will fail the depth test there.
@@ -40,7 +46,7 @@ impl<'a> MaterialPass<'a> {
         draw: Draw<'a>,
         pass: &mut Pass<'a, '_>,
     ) -> Result<(), RenderError> {
-        if self.is_glass(&surface) {
+        if self.is_glass(&surface) && self.beyond_of(&surface).is_none() {
             for (role, blend) in
                 Role::GLASS.into_iter().filter(|&(role, _)| role != Role::Tint || self.behind != Behind::Background)
             {
@@ -50,6 +56,10 @@ impl<'a> MaterialPass<'a> {
             self.add(surface, Role::Whole, draw.blend_sorted(Blend::ALPHA), pass)?;
         }
         Ok(())
+    }
+
+    fn beyond_of(&self, surface: &Surface) -> Option<&'a Beyond> {
+        self.beyond.filter(|_| surface.refracts())
     }
 
     fn is_glass(&self, surface: &Surface) -> bool {
@@ -82,6 +92,7 @@ impl<'a> MaterialPass<'a> {
             true if lights.punctual.is_empty() && lights.ambient == 0.0 => Case::Indirect,
             _ => Case::General,
         };
-        Ok(pass.draw(Pbr { surface, lights, shadow, role, case, behind: self.behind }, draw)?)
+        let beyond = self.beyond_of(&surface);
+        Ok(pass.draw(Pbr { surface, lights, shadow, role, case, behind: self.behind, beyond }, draw)?)
     }
 }

@@ -1,7 +1,7 @@
 //! The passes of a frame, a file each, and the surfaces that they all draw.
 //!
-//! `shadow` and `ground` draw depth maps first. Then `backdrop`, `ground`, `material` and `edges` share one pass of the
-//! pipeline. `aov` draws depth, normals and ids, and `pick` does so for one pixel.
+//! `shadow` and `ground` draw depth maps first, and `refraction` what glass shows. Then `backdrop`, `ground`,
+//! `material` and `edges` share one pass of the pipeline. `aov` draws depth, normals and ids, and `pick` does so for one pixel.
 
 pub(super) mod aov;
 mod backdrop;
@@ -10,6 +10,7 @@ mod edges;
 mod ground;
 mod material;
 pub(super) mod pick;
+pub(super) mod refraction;
 pub(super) mod shadow;
 mod surfaces;
 

@@ -138,6 +138,7 @@ impl<'a> Surfaces<'a> {
                 instances: projected.instances,
                 mirrored: group.mirrored,
                 view: &self.view,
+                peel: None,
             };
             let mut draw = (group.mesh.draw(index).instances(projected.instances.len()))
                 .front_wins(true)

@@ -58,7 +58,8 @@ impl DrawList {
         let is_glass = material.is_some_and(|shared| shared.material().transmission > 0.0);
         let attributes = [shape.normals.is_empty(), shape.tangents.is_empty(), shape.colors.is_empty()];
         // Its least alpha may choose how a mesh is blended.
-        let look = (material.map(SharedMaterial::address), group.mesh.least_alpha(0), group.mirrored, group.casts_shadow);
+        let look =
+            (material.map(SharedMaterial::address), group.mesh.least_alpha(0), group.mirrored, group.casts_shadow);
         let can_join = shape.kind == PrimitiveKind::Triangles
             && group.instances.len() == 1
             && shape.uv_sets.iter().all(|set| !set.is_empty());

@@ -28,6 +28,8 @@ pub struct Instance {
     pub normal_matrix: Mat3,
     pub tangent_matrix: Mat3,
     pub part_id: u32,
+    /// The mean length of its axes, by which a volume's thickness grows.
+    pub scale: f32,
 }
 
 /// Placements of one mesh that are drawn together.
@@ -158,7 +160,9 @@ impl DrawList {
 
     fn place(&mut self, index: usize, mesh: &PreparedMesh, world_from_local: DMat4) {
         let matrix = DAffine3::from_mat4(world_from_local);
-        let tangents = unit_scaled(matrix.matrix3).0;
+        let (tangents, largest) = unit_scaled(matrix.matrix3);
+        let lengths = tangents.x_axis.length() + tangents.y_axis.length() + tangents.z_axis.length();
+        self.instances[index].scale = (lengths / 3.0 * largest) as f32;
         self.world_from_local[index] = matrix;
         self.instances[index].normal_matrix = unit_scaled(normal_matrix(tangents)).0.as_mat3();
         self.instances[index].tangent_matrix = tangents.as_mat3();

@@ -5,7 +5,7 @@ use crate::simd::{F32, Lanes, Vec3x, out_of_line};
 /// The reflectance at normal incidence of an index of refraction of 1.5.
 pub const DIELECTRIC_REFLECTANCE: f32 = 0.04;
 /// Below this, a point light's highlight would be too small to sample.
-const MIN_ALPHA: f32 = 0.002;
+pub const MIN_ALPHA: f32 = 0.002;
 /// The least roughness for which the fit of the sheen's shadowing holds.
 pub const MIN_SHEEN_ROUGHNESS: f32 = 0.07;
 
@@ -76,7 +76,12 @@ crate::shader!(
 
         /// The share that is reflected. Further bounces return what one loses, as far as the colour lets them.
         pub fn reflected(self, reflectance: Vec3x<L>) -> Vec3x<L> {
-            reflectance.lerp(1.0, self.grazing) * (reflectance * (1.0 - self.single) + self.single)
+            reflectance.lerp(1.0, self.grazing) * self.kept(reflectance)
+        }
+
+        /// The share of the first bounce's light that ever leaves.
+        pub fn kept(self, reflectance: Vec3x<L>) -> Vec3x<L> {
+            reflectance * (1.0 - self.single) + self.single
         }
     }
 

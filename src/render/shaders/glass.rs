@@ -1,4 +1,5 @@
-//! Thin transmission, as sorted draws of one surface: ties keep their order, so each pixel gets them in turn.
+//! Transmission. Thin glass is sorted draws of one surface: ties keep their order, so each pixel gets them in turn.
+//! Glass that refracts does the same sums itself, on the colour that it has looked up.
 //!
 //! One alpha cannot tint what a picture is later laid over. Where the picture is transparent, glass therefore gets
 //! the colour and the least alpha that are right over white.
@@ -24,9 +25,13 @@ pub enum Role {
 }
 
 const KEEP: BlendComponent = BlendComponent::add(BlendFactor::Zero, BlendFactor::One);
+const STORE: BlendComponent = BlendComponent::add(BlendFactor::One, BlendFactor::Zero);
 const ADD: BlendComponent = BlendComponent::add(BlendFactor::One, BlendFactor::One);
 
 impl Role {
+    /// Stores a premultiplied colour as it is.
+    pub const REPLACE: Blend = Blend::new(STORE, STORE);
+
     /// The draws that make glass, in order. The tint adds nothing to an opaque picture.
     pub const GLASS: [(Self, Blend); 3] = [
         (Self::Filter, Blend::MULTIPLY),
@@ -56,6 +61,13 @@ crate::shader!(
                 }
             }
         }
+    }
+
+    /// What the draws of [`Role::GLASS`] make of a premultiplied colour.
+    pub fn laid_over<L: Lanes>(seen: Vec4x<L>, tone: Tone, behind: Behind, light: Vec3x<L>, passing: Vec3x<L>) -> Vec4x<L> {
+        let shine = out_of_line!(L, Role::Shine.output(tone, behind, light, passing, F32::splat(1.0)));
+        let (passing, empty) = (passing.saturate(), if behind == Behind::Background { F32::splat(0.0) } else { 1.0 - seen.w });
+        (seen.xyz() * passing + tint(behind, passing) * empty + shine.xyz()).extend(1.0 - empty * (1.0 - shine.w))
     }
 
     /// The premultiplied colour that, with the least alpha, turns white into `passing`.

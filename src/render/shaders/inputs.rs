@@ -3,12 +3,14 @@
 use super::surface::{Surface, VertexColor};
 use crate::pipeline::{Fragment, Vertex};
 use crate::render::assets::maps::ScalarSource;
-use crate::simd::{F32, Lanes, Vec3x, Vec4x};
+use crate::simd::{F32, Lanes, Vec2x, Vec3x, Vec4x, Widen};
 
 crate::varyings!(
     pub struct Point<L: Lanes> {
         pub normal: Vec3x<L>,
         tangent: Option<Vec4x<L>>,
+        /// The instance's, for a volume.
+        pub scale: Option<F32<L>>,
         pub vertex_color: VertexColor<L>,
     }
 );
@@ -29,12 +31,14 @@ crate::shader!(
         /// With `matte`, it has only what the base colour and the plain normal need.
         pub fn point<L: Lanes>(&self, vertex: &Vertex<L>, matte: bool) -> Point<L> {
             let mut tangent = None;
-            if !matte && (self.maps.normal.is_some() || self.maps.has_coat_normal()) && !self.primitive.tangents.is_empty() {
+            let needs_tangent = self.maps.normal.is_some() || self.maps.has_coat_normal() || self.material.anisotropy > 0.0;
+            if !matte && needs_tangent && !self.primitive.tangents.is_empty() {
                 let local = vertex.get(&self.primitive.tangents);
                 let along = vertex.instance_field(self.instances, |instance| &instance.tangent_matrix) * local.xyz();
                 tangent = Some(along.extend(if self.mirrored { -local.w } else { local.w }));
             }
-            Point { normal: self.normal(vertex), tangent, vertex_color: self.vertex_color(vertex) }
+            let scale = if self.material.thickness > 0.0 { Some(vertex.instance_field(self.instances, |instance| &instance.scale)) } else { None };
+            Point { normal: self.normal(vertex), tangent, scale, vertex_color: self.vertex_color(vertex) }
         }
 
         /// The mapped occlusion, roughness or metalness, which are 0, 1 and 2.
@@ -73,6 +77,13 @@ crate::shader!(
     }
 
     impl<L: Lanes> Point<L> {
+        /// A direction in the surface, from its parts along the tangent and the bitangent. Zero if there are none.
+        pub fn on_surface(&self, direction: Vec2x<L>) -> Vec3x<L> {
+            let Some(tangent) = self.tangent else { return 0.0.wide() };
+            let along = tangent.xyz().normalize();
+            along * direction.x + self.normal.normalize().cross(along) * (tangent.w * direction.y)
+        }
+
         /// The unit normal, bent by a normal map's value.
         pub fn bumped(&self, mapped: Option<Vec3x<L>>, scale: f32) -> Vec3x<L> {
             let normal = self.normal.normalize();

@@ -39,15 +39,15 @@ crate::shader!(
         }
 
         fn may_discard(&self) -> bool {
-            self.surface.is_masked()
+            self.surface.may_discard()
         }
 
         fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
             self.surface.look_up(!self.emits, lookups);
         }
 
-        fn discard<L: Lanes>(&self, (.., vertex_color, _): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
-            self.surface.masked_out(&vertex_color, fragment)
+        fn discard<L: Lanes>(&self, (.., vertex_color, scalars): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
+            self.surface.discarded(&vertex_color, &scalars, fragment)
         }
 
         fn fragment<L: Lanes>(&self, (_, normal, vertex_color, scalars): Self::Varyings<L>, fragment: &Fragment<L>) -> ColorAndScalars<L> {

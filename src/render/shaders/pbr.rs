@@ -4,9 +4,10 @@ use glam::Mat4;
 
 use super::brdf::{Albedo, Angles, DIELECTRIC_REFLECTANCE, fifth_power};
 use super::extensions::Extensions;
-use super::glass::Role;
+use super::glass::{Role, laid_over};
 use super::inputs::{MaterialInputs, Point};
 use super::page::Behind;
+use super::refraction::{Beyond, Entry};
 use super::scalars::{ColorAndScalars, ScalarVaryings};
 use super::shadow::ShadowMap;
 use super::surface::{Surface, Uvs};
@@ -22,6 +23,8 @@ pub struct Pbr<'a> {
     pub role: Role,
     pub case: Case,
     pub behind: Behind,
+    /// For glass that refracts, whose role is then [`Role::Whole`].
+    pub beyond: Option<&'a Beyond>,
 }
 
 /// The two common cases take short ways, which spend no time or registers on the rest.
@@ -48,6 +51,8 @@ struct Response<L: Lanes> {
     scattered: Vec3x<L>,
     reflected: Vec3x<L>,
     passing: Vec3x<L>,
+    /// What enters it and does not pass straight through.
+    diffuse: F32<L>,
 }
 
 crate::shader!(
@@ -64,7 +69,7 @@ crate::shader!(
         }
 
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L> {
-            let needs_depth = self.needs_offset() && self.surface.view.is_orthographic();
+            let needs_depth = (self.needs_offset() || self.beyond.is_some()) && self.surface.view.is_orthographic();
             (
                 self.surface.uvs(vertex, if self.is_lambert() { 1 } else { UV_SETS }),
                 self.surface.point(vertex, self.is_lambert()),
@@ -74,15 +79,15 @@ crate::shader!(
         }
 
         fn may_discard(&self) -> bool {
-            self.surface.is_masked()
+            self.surface.may_discard()
         }
 
         fn lookups<'a>(&'a self, lookups: &mut Lookups<'a>) {
             self.surface.look_up(self.is_lambert(), lookups);
         }
 
-        fn discard<L: Lanes>(&self, (_, point, ..): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
-            self.surface.masked_out(&point.vertex_color, fragment)
+        fn discard<L: Lanes>(&self, (_, point, _, scalars): Self::Varyings<L>, fragment: &Fragment<L>) -> Mask<L> {
+            self.surface.discarded(&point.vertex_color, &scalars, fragment)
         }
 
         fn fragment<L: Lanes>(&self, (_, point, depth, scalars): Self::Varyings<L>, fragment: &Fragment<L>) -> ColorAndScalars<L> {
@@ -121,7 +126,15 @@ crate::shader!(
         fn any_material<L: Lanes>(&self, point: &Point<L>, depth: Option<FragmentDepth<L>>, fragment: &Fragment<L>) -> Vec4x<L> {
             let (surface, tone) = (&self.surface, self.surface.view.tone);
             let (inputs, to_eye) = (surface.inputs(point, fragment), surface.view.to_eye(fragment.position()));
-            let (light, passing) = out_of_line!(L, self.general(&inputs, point, depth, to_eye, fragment));
+            let layers = out_of_line!(L, Extensions::new(surface, point, &inputs, fragment, to_eye));
+            let (light, passing) = out_of_line!(L, self.general(&inputs, &layers, point, depth, to_eye, fragment));
+            if let Some(beyond) = self.beyond {
+                return out_of_line!(L, {
+                    let thickness = if let Some(volume) = &layers.volume { volume.thickness } else { 0.0.wide() };
+                    let entry = Entry { offset: surface.view.offset(fragment, depth), to_eye, normal: inputs.normal, roughness: inputs.roughness, thickness };
+                    laid_over(beyond.seen(surface, &entry, fragment.position()), tone, self.behind, light, passing)
+                });
+            }
             if self.role == Role::Whole {
                 return surface.output(tone.apply(light), inputs.base);
             }
@@ -176,25 +189,30 @@ crate::shader!(
         }
 
         /// The light that leaves any material, and the share of what lies behind that passes through it.
-        fn general<L: Lanes>(&self, inputs: &MaterialInputs<L>, point: &Point<L>, depth: Option<FragmentDepth<L>>, to_eye: Vec3x<L>, fragment: &Fragment<L>) -> (Vec3x<L>, Vec3x<L>) {
-            let n_dot_v = inputs.n_dot_v(to_eye);
-            let layers = out_of_line!(L, Extensions::new(&self.surface, point, fragment, to_eye, n_dot_v));
-            let response = out_of_line!(L, Response::new(inputs, &layers, n_dot_v));
+        fn general<L: Lanes>(&self, inputs: &MaterialInputs<L>, layers: &Extensions<L>, point: &Point<L>, depth: Option<FragmentDepth<L>>, to_eye: Vec3x<L>, fragment: &Fragment<L>) -> (Vec3x<L>, Vec3x<L>) {
+            let response = out_of_line!(L, Response::new(inputs, layers, inputs.n_dot_v(to_eye)));
             let mut sum = inputs.emission * layers.uncoated;
             if !self.role.is_lit() {
                 return (sum, response.passing);
             }
-            let place = self.place(self.surface.facing(point.normal.normalize(), fragment), depth, fragment);
-            sum += inputs.base.xyz() * ((1.0 - layers.transmission * (1.0 - inputs.metallic)) * inputs.occlusion * self.lights.ambient);
+            let plain_normal = self.surface.facing(point.normal.normalize(), fragment);
+            let place = self.place(plain_normal, depth, fragment);
+            let mut opaque = 1.0 - layers.transmission * (1.0 - inputs.metallic);
+            if let Some(translucency) = &layers.translucency {
+                let from_behind = out_of_line!(L, self.falling(-inputs.normal, &self.place(-plain_normal, depth, fragment)));
+                sum += translucency.color * from_behind * (response.diffuse * inputs.occlusion);
+                opaque -= translucency.share * (1.0 - layers.transmission) * (1.0 - inputs.metallic);
+            }
+            sum += inputs.base.xyz() * (opaque * inputs.occlusion * self.lights.ambient);
             if !matches!(self.lights.indirect, IndirectLight::Dark) {
-                sum += out_of_line!(L, self.indirect(inputs, &layers, &response, to_eye, place.indirect_key));
+                sum += out_of_line!(L, self.indirect(inputs, layers, &response, to_eye, place.indirect_key));
             }
             let mut reaching = place.first_punctual;
             for light in &self.lights.punctual {
                 let in_range = light.reaches(place.offset);
                 if in_range.any() {
                     let (to_light, color) = light.arriving(place.offset);
-                    let reflected = out_of_line!(L, layered_brdf(inputs, &layers, to_eye, to_light));
+                    let reflected = out_of_line!(L, layered_brdf(inputs, layers, to_eye, to_light));
                     sum = in_range.select(sum + reflected * color * reaching, sum);
                 }
                 reaching = 1.0.wide();
@@ -206,7 +224,10 @@ crate::shader!(
         fn indirect<L: Lanes>(&self, inputs: &MaterialInputs<L>, layers: &Extensions<L>, response: &Response<L>, to_eye: Vec3x<L>, key: F32<L>) -> Vec3x<L> {
             let (surround, normal) = (&self.lights.indirect, inputs.normal);
             let mut sum = response.scattered * surround.diffuse(normal, key);
-            sum += response.reflected * surround.reflected(normal, to_eye, inputs.roughness, key);
+            sum += response.reflected * match &layers.anisotropy {
+                Some(anisotropy) => out_of_line!(L, anisotropy.reflected(surround, to_eye, key)),
+                None => surround.reflected(normal, to_eye, inputs.roughness, key),
+            };
             if let Some(coat) = &layers.coat {
                 sum += surround.reflected(coat.normal, to_eye, coat.roughness, key) * coat.weight;
             }
@@ -217,14 +238,19 @@ crate::shader!(
     impl<L: Lanes> Response<L> {
         fn new(inputs: &MaterialInputs<L>, layers: &Extensions<L>, n_dot_v: F32<L>) -> Self {
             let (albedo, base) = (Albedo::new(n_dot_v, inputs.roughness), inputs.base.xyz());
-            let dielectric = albedo.reflected(layers.reflectance) * layers.specular;
-            let entering = base * ((1.0 - inputs.metallic) * (1.0 - dielectric.max_element()) * layers.open);
-            let mut scattered = entering * (1.0 - layers.transmission);
+            let (mut dielectric, mut metal) = (albedo.reflected(layers.reflectance) * layers.specular, albedo.reflected(base));
+            if let Some(film) = &layers.film {
+                let reflected = film.reflectance * albedo.kept(film.reflectance);
+                (dielectric, metal) = (dielectric.lerp(reflected, film.weight), metal.lerp(reflected, film.weight));
+            }
+            let share = (1.0 - inputs.metallic) * (1.0 - dielectric.max_element()) * layers.open;
+            let entering = base * share;
+            let mut scattered = layers.less_translucency(entering * (1.0 - layers.transmission));
             if let Some(sheen) = &layers.sheen {
                 scattered += sheen.color * (sheen.albedo * layers.uncoated);
             }
-            let reflected = dielectric.lerp(albedo.reflected(base), inputs.metallic) * layers.open;
-            Self { scattered, reflected, passing: entering * layers.transmission }
+            let reflected = dielectric.lerp(metal, inputs.metallic) * layers.open;
+            Self { scattered, reflected, passing: layers.attenuated(entering * layers.transmission), diffuse: share * (1.0 - layers.transmission) }
         }
     }
 
@@ -238,10 +264,17 @@ crate::shader!(
         let (base, metallic) = (inputs.base.xyz(), inputs.metallic);
         let angles = Angles::new(inputs.normal, to_eye, to_light);
         let weight = fifth_power(angles.grazing);
-        let (dielectric, metal) = (layers.reflectance.lerp(1.0, weight) * layers.specular, base.lerp(1.0, weight));
+        let (mut dielectric, mut metal) = (layers.reflectance.lerp(1.0, weight) * layers.specular, base.lerp(1.0, weight));
+        if let Some(film) = &layers.film {
+            (dielectric, metal) = (dielectric.lerp(film.reflectance, film.weight), metal.lerp(film.reflectance, film.weight));
+        }
         let entering = 1.0 - Widen::<Vec3x<L>>::wide(dielectric.max_element()).lerp(metal, metallic);
         let diffuse = base * entering * ((1.0 - metallic) * (1.0 - layers.transmission) * angles.n_dot_l);
-        let mut sum = (diffuse + dielectric.lerp(metal, metallic) * angles.ggx(inputs.roughness)) * layers.open;
+        let lobe = match &layers.anisotropy {
+            Some(anisotropy) => out_of_line!(L, anisotropy.ggx(to_eye, to_light)),
+            None => angles.ggx(inputs.roughness),
+        };
+        let mut sum = (layers.less_translucency(diffuse) + dielectric.lerp(metal, metallic) * lobe) * layers.open;
         if let Some(sheen) = &layers.sheen {
             sum += sheen.color * (out_of_line!(L, angles.sheen(sheen.roughness)) * layers.uncoated);
         }

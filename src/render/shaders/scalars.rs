@@ -25,13 +25,15 @@ crate::shader!(
         }
 
         /// The distance along the camera's axis.
-        fn distance<L: Lanes>(&self, varyings: &ScalarVaryings<L>, fragment: &Fragment<L>) -> F32<L> {
+        pub fn distance<L: Lanes>(&self, varyings: &ScalarVaryings<L>, fragment: &Fragment<L>) -> F32<L> {
             let [near, far] = self.view.clip_planes;
             if let Some(depth) = varyings.depth { far - depth.0 * (far - near) } else { fragment.w() }
         }
 
         pub fn scalars<L: Lanes>(&self, varyings: &ScalarVaryings<L>, fragment: &Fragment<L>) -> [Option<I32<L>>; 2] {
-            let distance = if self.view.scalars.distance { Some(self.distance(varyings, fragment).to_bits()) } else { None };
+            // Blur depends on the distance to what is seen in the end, not to further glass.
+            let is_seen_through = self.peel.is_some() && self.transmits();
+            let distance = if self.view.scalars.distance && !is_seen_through { Some(self.distance(varyings, fragment).to_bits()) } else { None };
             if let Some(id) = varyings.id { [Some(id.0), distance] } else { [distance, None] }
         }
 

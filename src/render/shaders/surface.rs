@@ -2,13 +2,13 @@
 
 use glam::Mat4;
 
-use super::View;
+use super::{Peel, ScalarVaryings, View};
 use crate::pipeline::{Fragment, Lookups, Vertex};
 use crate::render::assets::PreparedMesh;
 use crate::render::assets::maps::BoundMaps;
 use crate::render::assets::opacity::cheapest_mode;
 use crate::render::prepared::Instance;
-use crate::scene::{AlphaMode, Material, Primitive};
+use crate::scene::{AlphaMode, Material, Primitive, PrimitiveKind};
 use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen};
 use crate::texture::Uv;
 
@@ -29,6 +29,8 @@ pub struct Surface<'a> {
     pub instances: &'a [Instance],
     pub mirrored: bool,
     pub view: &'a View,
+    /// Set while drawing what lies beyond glass.
+    pub peel: Option<&'a Peel<'a>>,
 }
 
 impl Surface<'_> {
@@ -52,6 +54,13 @@ impl Surface<'_> {
     pub fn transmits(&self) -> bool {
         let is_metal = self.material.metallic >= 1.0 && self.material.metallic_roughness_map.is_none();
         self.is_lit() && self.material.transmission > 0.0 && !is_metal
+    }
+
+    /// Whether it shifts or blurs what is seen through it.
+    pub fn refracts(&self) -> bool {
+        let Material { ior, thickness, roughness, .. } = *self.material;
+        let is_whole = self.alpha_mode != AlphaMode::Blend && self.primitive.kind == PrimitiveKind::Triangles;
+        self.transmits() && is_whole && ior > 1.0 && thickness.max(roughness) > 0.0
     }
 }
 
@@ -111,7 +120,7 @@ crate::shader!(
                 lookups.sample_transformed(texture, &map.sampler, map.uv, map.transform.as_ref());
             }
             lookups.alone_read_uvs();
-            if self.primitive.colors.is_empty() {
+            if self.primitive.colors.is_empty() && self.peel.is_none() {
                 lookups.discard_by_alpha_alone();
             }
         }
@@ -139,6 +148,16 @@ crate::shader!(
         pub fn masked_out<L: Lanes>(&self, vertex_color: &VertexColor<L>, fragment: &Fragment<L>) -> Mask<L> {
             let AlphaMode::Mask(cutoff) = self.alpha_mode else { return false.wide() };
             self.base_color(self.sample(&self.maps.base, fragment), vertex_color).w.lt(cutoff)
+        }
+
+        pub fn may_discard(&self) -> bool {
+            self.is_masked() || self.peel.is_some()
+        }
+
+        /// What the mask cuts out, and what is peeled away.
+        pub fn discarded<L: Lanes>(&self, vertex_color: &VertexColor<L>, scalars: &ScalarVaryings<L>, fragment: &Fragment<L>) -> Mask<L> {
+            let masked_out = self.masked_out(vertex_color, fragment);
+            if let Some(peel) = self.peel { masked_out | peel.removes(self, self.distance(scalars, fragment), fragment) } else { masked_out }
         }
 
         /// A normal on the side that is seen.

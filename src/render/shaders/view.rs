@@ -5,9 +5,10 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use super::tone::Tone;
 use crate::pipeline::{Fragment, FragmentDepth};
 use crate::render::look::Look;
-use crate::simd::{Lanes, Vec2x, Vec3x};
+use crate::simd::{F32, Lanes, Vec2x, Vec3x};
 use crate::transform::{Camera, Viewport};
 
+#[derive(Clone)]
 pub struct View {
     /// The unit direction toward the headlight.
     pub light: Vec3,
@@ -59,6 +60,22 @@ impl View {
         }
     }
 
+    pub fn with_scalars(&self, scalars: Scalars) -> Self {
+        Self { scalars, ..self.clone() }
+    }
+
+    /// A measure of distance that is linear across a plane in the picture. It falls from 1 at the near plane to 0.
+    pub fn nearness(&self, distance: f32) -> f32 {
+        let [near, far] = self.clip_planes;
+        if self.is_orthographic() { (far - distance) / (far - near) } else { near / distance }
+    }
+
+    /// The way from one pixel to the next, across and down. In perspective, it is at a distance of 1.
+    fn pixel_steps(&self) -> [Vec3; 2] {
+        let [_, across, down] = self.slab.map_or(self.to_eye.0.map(|vector| -vector), |(far, _)| far.0);
+        [across, down]
+    }
+
     pub fn is_orthographic(&self) -> bool {
         self.slab.is_some()
     }
@@ -84,6 +101,28 @@ crate::shader!(
                 (Some((far, to_near)), Some(depth)) => far.at(fragment.position()) + Vec3x::splat(*to_near) * depth.0,
                 _ => self.to_eye.at(fragment.position()) * -fragment.w(),
             }
+        }
+
+        /// The width of a pixel at a distance.
+        pub fn pixel_width<L: Lanes>(&self, distance: F32<L>) -> F32<L> {
+            self.pixel_steps()[0].length() * if self.is_orthographic() { F32::splat(1.0) } else { distance }
+        }
+
+        /// How many pixels a point moves in the picture when it takes a step.
+        pub fn shift<L: Lanes>(&self, offset: Vec3x<L>, mut step: Vec3x<L>) -> Vec2x<L> {
+            if !self.is_orthographic() {
+                let (distance, end) = (-offset.dot(self.light), offset + step);
+                step = end / (-end.dot(self.light)).max(distance * 0.25) - offset / distance;
+            }
+            let [across, down] = self.pixel_steps().map(|way| way.normalize() / way.length());
+            Vec2x::new(step.dot(across), step.dot(down))
+        }
+
+        /// The gap from a point to what has some [`nearness`](Self::nearness) behind it, in the pixels there.
+        pub fn gap_in_pixels<L: Lanes>(&self, offset: Vec3x<L>, nearness: F32<L>) -> F32<L> {
+            let ([near, far], distance) = (self.clip_planes, -offset.dot(self.light));
+            let gap = if self.is_orthographic() { far - nearness * (far - near) - distance } else { 1.0 - distance * nearness / near };
+            gap.max(0.0) / self.pixel_steps()[0].length()
         }
     }
 

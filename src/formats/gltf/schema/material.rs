@@ -48,6 +48,16 @@ pub struct MaterialExtensions {
     pub sheen: Sheen,
     #[serde(rename = "KHR_materials_transmission")]
     pub transmission: Transmission,
+    #[serde(rename = "KHR_materials_volume")]
+    pub volume: Volume,
+    #[serde(rename = "KHR_materials_dispersion")]
+    pub dispersion: Dispersion,
+    #[serde(rename = "KHR_materials_diffuse_transmission")]
+    pub diffuse_transmission: DiffuseTransmission,
+    #[serde(rename = "KHR_materials_iridescence")]
+    pub iridescence: Iridescence,
+    #[serde(rename = "KHR_materials_anisotropy")]
+    pub anisotropy: Anisotropy,
     #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
     pub specular_glossiness: Option<SpecularGlossiness>,
 }
@@ -97,6 +107,49 @@ pub struct Sheen {
 pub struct Transmission {
     pub transmission_factor: f32,
     pub transmission_texture: Slot,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Volume {
+    pub thickness_factor: f32,
+    pub thickness_texture: Slot,
+    pub attenuation_distance: Option<f32>,
+    pub attenuation_color: Option<[f32; 3]>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Dispersion {
+    pub dispersion: f32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DiffuseTransmission {
+    pub diffuse_transmission_factor: f32,
+    pub diffuse_transmission_texture: Slot,
+    pub diffuse_transmission_color_factor: Option<[f32; 3]>,
+    pub diffuse_transmission_color_texture: Slot,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Iridescence {
+    pub iridescence_factor: f32,
+    pub iridescence_texture: Slot,
+    pub iridescence_ior: Option<f32>,
+    pub iridescence_thickness_minimum: Option<f32>,
+    pub iridescence_thickness_maximum: Option<f32>,
+    pub iridescence_thickness_texture: Slot,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Anisotropy {
+    pub anisotropy_strength: f32,
+    pub anisotropy_rotation: f32,
+    pub anisotropy_texture: Slot,
 }
 
 #[derive(Default, Deserialize)]
