@@ -41,6 +41,8 @@ class RenderOptions(ViewOptions, total=False):
     ambient: float | ArrayLike | None
     environment: _arrays.Path | None
     backdrop: bool | None
+    environment_rotation: float | None
+    occlusion: float | None
     tone_map: Literal["neutral", "aces", "none"] | None
     exposure: float | Literal["auto"] | None
     background: _arrays.Color | None

@@ -56,6 +56,8 @@ def render(
         ambient: Light from all sides, from 0 to 1. It belongs to `"file"`, and so turns off the studio.
         environment, backdrop: The path of an HDR or EXR panorama in the studio's place, and whether it shows.
             The headlight or the scene's own lights add to it.
+        environment_rotation: Turns the environment about `up`, in degrees.
+        occlusion: How much nearby surfaces block the studio's or an environment's light. It is 1, and 0 is off.
         tone_map, exposure: `"neutral"`, `"aces"` or `"none"`, after a factor. The default, `"auto"`, is 1, and scales
             the scene's own lights if they would turn it white or leave it black.
         background, color: The colour behind the scene (transparent), and that of parts with no material.

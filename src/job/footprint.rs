@@ -21,6 +21,9 @@ const EDGE_BYTES_PER_ELEMENT: u64 = 100;
 const TEXEL_BYTES: u64 = 14;
 const SPARSE_TEXEL_BYTES: u64 = 4;
 const SHADOW_MAP_BYTES: u64 = 16 << 20;
+/// For each pixel of the canvas. What lies beyond glass takes this many times the bytes of a colour.
+const OCCLUSION_BYTES: u64 = 5;
+const GLASS_COLORS: u64 = 7;
 
 /// Fails if a scene, what is prepared from it and its frames would together take more than `memory` bytes, by an
 /// estimate. `None` is the [default](crate::formats::default_memory), and `model` names the scene in the error.
@@ -33,7 +36,10 @@ pub fn check_memory(
 ) -> Result<(), LoadError> {
     let budget = Budget::new(memory);
     let prepared = geometry_bytes(scene, settings) + texture_bytes(scene, settings);
-    let need = scene.bytes() + prepared + frame_bytes(settings, layers);
+    let has_glass = scene.materials.iter().any(|material| material.transmission > 0.0);
+    let color = if layers.linear { 16 } else { 4 * u64::from(layers.color) };
+    let glass = u64::from(has_glass) * GLASS_COLORS * color * area(settings.raster.canvas_size());
+    let need = scene.bytes() + prepared + glass + frame_bytes(settings, layers);
     budget.reserve(need).or_else(|_| budget.check(model))
 }
 
@@ -45,9 +51,12 @@ pub(super) fn frame_bytes(settings: &Settings, layers: FrameLayers) -> u64 {
     let others = sum(&[(layers.depth, 4), (layers.normals, 12), (layers.ids, 4)]);
     let supersampled = if settings.raster.supersample > 1 { color * area(settings.raster.canvas_size()) } else { 0 };
     let shadows = SHADOW_MAP_BYTES * (u64::from(settings.look.shadows) + u64::from(settings.look.ground));
+    let has_occlusion = color > 0 && settings.look.occlusion > 0.0;
+    // The map grows no finer than this.
+    let occlusion = u64::from(has_occlusion) * OCCLUSION_BYTES * area(settings.raster.canvas_size()).min(4 << 20);
     // One frame of a sequence is written while the next is drawn.
     let frames = if settings.motion.frames == Some(1) { 1 } else { 2 };
-    (frames + 1) * (color + others) * area(settings.raster.size) + frames * supersampled + shadows
+    (frames + 1) * (color + others) * area(settings.raster.size) + frames * supersampled + shadows + occlusion
 }
 
 fn geometry_bytes(scene: &Scene, settings: &Settings) -> u64 {

@@ -103,6 +103,10 @@ pub struct Look {
     pub lighting: Lighting,
     /// Beside the scene's own lights, the share of their base colour that surfaces show wherever they face.
     pub ambient: f32,
+    /// Turns an environment about [`up`](Self::up), anticlockwise as seen from above.
+    pub environment_rotation_radians: f64,
+    /// How much nearby surfaces block the studio's or an environment's light: 1 is natural, and 0 is off.
+    pub occlusion: f32,
     /// The world's upward direction, of any length. It stands the lighting and the ground upright.
     pub up: DVec3,
     /// Multiplies the light that leaves lit surfaces, before tone mapping. [`AUTO`](Self::AUTO) is 1, and scales the
@@ -123,7 +127,7 @@ pub struct Look {
     pub line_width: f32,
     /// Which lines are drawn over the solid.
     pub edges: Edges,
-    /// Whether the strongest light casts shadows on the model.
+    /// Whether the lights cast shadows on the model.
     pub shadows: bool,
     /// Whether the model stands on a floor that shows only the shadow on it.
     pub ground: bool,
@@ -153,6 +157,8 @@ impl Default for Look {
             shading: Shading::default(),
             lighting: Lighting::default(),
             ambient: 0.0,
+            environment_rotation_radians: 0.0,
+            occlusion: 1.0,
             up: DVec3::Y,
             exposure: Self::AUTO,
             tone_map: ToneMap::default(),

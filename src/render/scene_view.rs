@@ -4,15 +4,15 @@ use std::fmt;
 
 use super::error::RenderError;
 use super::lighting::{IndirectLight, Lights};
-use super::look::{Look, Shading};
-use super::passes::{Backdrop, EdgeStyle, Floor, Ground, MaterialPass, Surfaces, refraction, shadow};
+use super::look::{Lighting, Look, Shading};
+use super::passes::{Backdrop, EdgeStyle, Floor, Ground, MaterialPass, Surfaces, occlusion, refraction, shadow};
 use super::prepared::PreparedScene;
-use super::shaders::shadow::ShadowMap;
-use super::shaders::{Behind, Beyond, Scalars, Surface};
+use super::shaders::shadow::Shadows;
+use super::shaders::{Behind, Beyond, OcclusionMap, Scalars, Surface};
 use crate::pipeline::{DepthBias, Draw, Format, Framebuffer, Pass};
 use crate::transform::Camera;
 
-/// A scene that is ready to join a pass, beside your own draws. Its shadow maps are drawn already.
+/// A scene that is ready to join a pass, beside your own draws. Its shadow and occlusion maps are drawn already.
 ///
 /// Its glass does not refract or blur, so that your draws show through it.
 ///
@@ -42,7 +42,8 @@ pub struct SceneView<'a> {
     surfaces: Surfaces<'a>,
     look: &'a Look,
     lights: Lights<'a>,
-    shadow: Option<ShadowMap<'a>>,
+    shadow: Option<Shadows<'a>>,
+    occlusion: Option<OcclusionMap>,
     ground: Option<Ground>,
     edges: Option<EdgeStyle>,
     behind: Behind,
@@ -77,13 +78,20 @@ impl<'a> SceneView<'a> {
         let has_backdrop = look.backdrop && matches!(lights.indirect, IndirectLight::Picture(_));
         let behind = if has_backdrop { Behind::Background } else { Behind::new(look.background, target.format(0)) };
 
-        let has_shadow = look.shadows && matches!(look.shading, Shading::Pbr | Shading::Lambert);
-        let shadow = if has_shadow { shadow::draw(&surfaces, lights.key, target.tuning)? } else { None };
+        let is_lit = matches!(look.shading, Shading::Pbr | Shading::Lambert);
+        let has_surround = lights.surround_key.is_some() && look.lighting.without_environment() != Lighting::Headlight;
+        let has_occlusion = is_lit && has_surround && look.occlusion > 0.0;
+        let occlusion = if has_occlusion {
+            occlusion::draw(&surfaces, &lights.indirect, look.occlusion, target.tuning)?
+        } else {
+            None
+        };
+        let shadow = if is_lit && look.shadows { shadow::draw(&surfaces, &lights, target.tuning)? } else { None };
         let up = look.unit_up();
         let floor = if look.ground { Floor::new(surfaces.list, lights.key_for_ground(up), up) } else { None };
         let ground = floor.map(|floor| Ground::new(&surfaces, &floor, behind, target.tuning)).transpose()?;
         let edges = EdgeStyle::new(look.edges, surfaces.line_width, surfaces.size);
-        Ok(Self { surfaces, look, lights, shadow, ground, edges, behind })
+        Ok(Self { surfaces, look, lights, shadow, occlusion, ground, edges, behind })
     }
 
     /// The camera with the clip planes that the scene is drawn with. Draws of your own must use it, or their depths
@@ -165,6 +173,7 @@ impl<'a> SceneView<'a> {
             look: self.look,
             lights: &self.lights,
             shadow: self.shadow.as_ref(),
+            occlusion: self.occlusion.as_ref(),
             bias: self.edges.map_or(DepthBias::default(), EdgeStyle::solid_bias),
             behind: self.behind,
             beyond,

@@ -76,10 +76,10 @@ fn bad_json_gives_its_line_and_a_cut_glb_its_offset() {
 
 #[test]
 fn only_extensions_that_may_show_are_warned_of() {
-    let used = json!(["KHR_materials_iridescence", "KHR_xmp_json_ld", "KHR_materials_ior"]);
+    let used = json!(["EXT_lights_ies", "KHR_xmp_json_ld", "KHR_materials_ior"]);
     let warnings = Gltf::triangle().with("/extensionsUsed", used).load().unwrap().warnings;
     assert_eq!(warnings.len(), 1);
-    assert_says(&warnings[0], "KHR_materials_iridescence is ignored");
+    assert_says(&warnings[0], "EXT_lights_ies is ignored");
 }
 
 #[test]

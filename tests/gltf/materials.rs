@@ -38,6 +38,18 @@ pub fn elaborate() -> Gltf {
             "KHR_materials_sheen":
                 {"sheenColorFactor": [0, 1, 0], "sheenColorTexture": map, "sheenRoughnessFactor": 0.4, "sheenRoughnessTexture": map},
             "KHR_materials_transmission": {"transmissionFactor": 0.6, "transmissionTexture": map},
+            "KHR_materials_volume":
+                {"thicknessFactor": 3, "thicknessTexture": map, "attenuationDistance": 5, "attenuationColor": [1, 0, 0]},
+            "KHR_materials_dispersion": {"dispersion": 0.7},
+            "KHR_materials_diffuse_transmission": {
+                "diffuseTransmissionFactor": 0.8, "diffuseTransmissionTexture": map,
+                "diffuseTransmissionColorFactor": [0, 0, 1], "diffuseTransmissionColorTexture": map,
+            },
+            "KHR_materials_iridescence": {
+                "iridescenceFactor": 0.9, "iridescenceTexture": map, "iridescenceIor": 1.75,
+                "iridescenceThicknessMaximum": 600, "iridescenceThicknessTexture": map,
+            },
+            "KHR_materials_anisotropy": {"anisotropyStrength": 0.5, "anisotropyRotation": -1, "anisotropyTexture": map},
         },
     }))
 }
@@ -70,6 +82,17 @@ fn every_factor_and_map_is_read_and_one_picture_is_decoded_once() {
         sheen_color: Vec3::Y,
         sheen_roughness: 0.4,
         transmission: 0.6,
+        thickness: 3.0,
+        attenuation_distance: 5.0,
+        attenuation_color: Vec3::X,
+        dispersion: 0.7,
+        diffuse_transmission: 0.8,
+        diffuse_transmission_color: Vec3::Z,
+        iridescence: 0.9,
+        iridescence_ior: 1.75,
+        iridescence_thickness: [100.0, 600.0],
+        anisotropy: 0.5,
+        anisotropy_rotation_radians: -1.0,
         ..Material::default()
     };
     expected.maps_mut().for_each(|map| *map = Some(TextureRef::new(0)));
@@ -78,7 +101,7 @@ fn every_factor_and_map_is_read_and_one_picture_is_decoded_once() {
 
 #[test]
 fn only_the_wanted_maps_and_tangents_are_made() {
-    for (maps, count, tangents) in [(WantedMaps::None, 0, 0), (WantedMaps::BaseColor, 1, 0), (WantedMaps::All, 13, 3)] {
+    for (maps, count, tangents) in [(WantedMaps::None, 0, 0), (WantedMaps::BaseColor, 1, 0), (WantedMaps::All, 19, 3)] {
         let options = LoadOptions { maps, ..LoadOptions::default() };
         let scene = load_bytes(&elaborate().glb(), "a.glb", &NoFiles, &options).unwrap().scene;
         assert_eq!((scene.materials[0].maps().count(), scene.images.len()), (count, count.min(1)));

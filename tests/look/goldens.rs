@@ -133,6 +133,15 @@ fn material_extensions() {
         ..blue.clone()
     };
     check("sheen", balls(cloth), &look);
+    let steel = Material { metallic: 1.0, roughness: 0.25, ..painted(0.5, 0.5, 0.5) };
+    check("anisotropy", balls(|share| Material { anisotropy: 0.7 * share, ..steel.clone() }), &look);
+    let film = |share: f32| Material {
+        iridescence: 1.0,
+        iridescence_ior: 1.8,
+        iridescence_thickness: [150.0 + 200.0 * share; 2],
+        ..steel.clone()
+    };
+    check("iridescence", balls(film), &look);
     check(
         "emission",
         balls(|share| Material { emissive: Vec3::new(4.0, 1.0, 0.2) * share * share, ..blue.clone() }),
@@ -148,7 +157,17 @@ fn transparency() {
         ..painted(1.0 - share * 0.7, 1.0, 1.0 - share * 0.5)
     };
     let veil = |share: f32| Material::from_color(Vec4::new(0.8, 0.2, 0.1, 0.1 + 0.5 * share));
-    for (name, mut scene) in [("transmission", balls(glass)), ("blend", balls(veil))] {
+    let solid = |share: f32| Material {
+        transmission: 1.0,
+        roughness: (share - 0.5).max(0.0),
+        thickness: 1.0,
+        dispersion: share * 4.0,
+        attenuation_color: Vec3::new(0.9, 1.0 - share * 0.5, 0.8 - share * 0.7),
+        attenuation_distance: 1.0,
+        double_sided: false,
+        ..Material::default()
+    };
+    for (name, mut scene) in [("transmission", balls(glass)), ("refraction", balls(solid)), ("blend", balls(veil))] {
         let checks = checkered(&mut scene);
         add(&mut scene, shapes::plane(6.4, 2.0), checks, moved(0.0, -0.6, 0.0));
         check(name, scene, &Look::default());

@@ -109,7 +109,10 @@ fn an_environment_lies_as_documented() {
         assert_eq!(seen.w, 1.0);
     }
     let mirror = wall(Material { metallic: 1.0, roughness: 0.0, ..Material::default() });
-    assert_color(middle(mirror, &look), [0.75, 0.5, 0.0], 2e-3);
+    assert_color(middle(mirror.clone(), &look), [0.75, 0.5, 0.0], 2e-3);
+    // Turned anticlockwise, what lay toward -X comes to +Z; half of that turn is an eighth of the picture.
+    let turned = Look { environment_rotation_radians: 45f64.to_radians(), ..look };
+    assert_color(middle(mirror, &turned), [0.875, 0.5, 0.0], 2e-3);
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn a_lamp_in_a_room_casts_shadows_on_every_wall() {
 #[test]
 fn a_shadow_s_edge_is_soft() {
     let scene = sunlit(blocked_wall(Material::default()), DVec3::new(1.0, 0.0, 1.0));
-    let camera = cameras(DVec3::new(-0.75, 0.0, 9.0), DVec3::new(-0.75, 0.0, 0.0), 0.1)[0];
+    let camera = cameras(DVec3::new(-0.75, 0.0, 9.0), DVec3::new(-0.75, 0.0, 0.0), 0.02)[0];
     let picture = Linear::new(scene, &camera, &look(true), 64);
     let row: Vec<_> = (0..64).map(|x| picture.at(x, 32).x).collect();
     assert!(
@@ -105,11 +105,32 @@ fn a_shadow_s_edge_is_soft() {
 }
 
 #[test]
-fn only_the_strongest_light_is_blocked_and_only_by_what_stops_light() {
+fn a_small_thing_on_a_vast_floor_has_a_sharp_shadow() {
+    let spot = LightKind::Spot { inner_radians: 0.002, outer_radians: 0.02 };
+    for (kind, distance, intensity) in [(LightKind::Directional, 1.0, 4.0), (spot, 200.0, 3.2e5)] {
+        let mut scene = Scene::default();
+        add(&mut scene, shapes::plane(300.0, 300.0), Material::default(), DMat4::IDENTITY);
+        add(&mut scene, shapes::plane(0.5, 0.5), Material::default(), moved(1.0, 1.0, 0.0));
+        add_light(&mut scene, kind, intensity, DVec3::new(1.0, 1.0, 0.0) * distance);
+        // The perspective view reaches the horizon.
+        for camera in cameras(DVec3::new(0.0, 1.5, 4.0), DVec3::ZERO, 4.0) {
+            let picture = Linear::new(scene.clone(), &camera, &look(true), 128);
+            let [lit, dark, also_dark, also_lit] =
+                [-0.45, -0.08, 0.08, 0.45].map(|x| picture.showing(&camera, DVec3::X * x).x);
+            assert!(
+                dark.max(also_dark) < 0.01 && lit.min(also_lit) > 0.85,
+                "{lit} {dark} {also_dark} {also_lit}, {kind:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_light_is_blocked_but_only_by_what_stops_light() {
     let see_through = |alpha| Material::from_color(Vec3::ONE.extend(alpha));
     let glass = Material { transmission: 1.0, ..Material::default() };
     for (blocker, wanted) in
-        [(Material::default(), 0.3), (see_through(0.9), 0.3), (see_through(0.2), 1.3), (glass, 1.3)]
+        [(Material::default(), 0.0), (see_through(0.9), 0.0), (see_through(0.2), 1.3), (glass, 1.3)]
     {
         let mut scene = blocked_wall(blocker);
         add_light(&mut scene, LightKind::Directional, 0.3 * std::f32::consts::PI, DVec3::Z);

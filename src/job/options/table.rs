@@ -158,6 +158,14 @@ pub static DEFINITIONS: &[Definition] = &[
             Ok(())
         })
         .read(environment_file),
+    look("environment-rotation", Text("DEG"), "Turn the environment about the upward direction")
+        .write(|job, value| set(&mut job.settings.look.environment_rotation_radians, value.number()?.to_radians()))
+        .read(|job| show::degrees(job.settings.look.environment_rotation_radians)),
+    look("occlusion", Text("STRENGTH"),
+            "How much nearby surfaces block the studio's or an environment's light; 0 is off")
+        .write(|job, value| set(&mut job.settings.look.occlusion,
+            value.number_where(|strength| (0.0..=10.0).contains(&strength), "a number from 0 to 10")? as f32))
+        .read(|job| show::text(job.settings.look.occlusion)),
     look("tone-map", Form::choice::<ToneMap>("CURVE"), "How bright light is brought into range")
         .write(|job, value| set(&mut job.settings.look.tone_map, value.choice::<ToneMap>()?))
         .read(|job| show::choice(&job.settings.look.tone_map)),
@@ -186,7 +194,7 @@ pub static DEFINITIONS: &[Definition] = &[
             _ => value.choice()?,
         }))
         .read(|job| show::choice(&job.settings.look.edges)),
-    look("shadows", Switch, "Let the strongest light cast shadows on the model")
+    look("shadows", Switch, "Let the lights cast shadows on the model")
         .write(|job, value| set(&mut job.settings.look.shadows, value.switch()?))
         .read(|job| show::switch(job.settings.look.shadows)),
     look("ground", Switch, "Stand the model on a floor that shows only its shadow")

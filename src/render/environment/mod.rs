@@ -33,6 +33,8 @@ struct Filtered {
     /// For a picture with more detail than the first level.
     backdrop: Option<Texture>,
     key: Key,
+    /// The radiance, over the whole sphere.
+    mean: Vec3,
 }
 
 /// The brightest part of an environment, as a distant light.
@@ -83,7 +85,12 @@ impl Environment {
         let levels: Vec<_> = sharp[..1].iter().chain(&blurred).collect();
         let backdrop = backdrop.map(|backdrop| texture(&[&backdrop]));
         let key = prefilter::key(levels[prefilter::COARSEST_SOURCE], &sharp[prefilter::COARSEST_SOURCE]);
-        Ok(Self(Arc::new(Filtered { levels: texture(&levels)?, backdrop: backdrop.transpose()?, key })))
+        let mean = sharp[LAST_LEVEL].mean();
+        Ok(Self(Arc::new(Filtered { levels: texture(&levels)?, backdrop: backdrop.transpose()?, key, mean })))
+    }
+
+    pub(super) fn mean(&self) -> Vec3 {
+        self.0.mean
     }
 
     pub(super) fn key(&self) -> Key {

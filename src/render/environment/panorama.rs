@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, DVec4, Vec3, Vec4};
 use image::{ImageBuffer, Pixel};
 
 use crate::parallel;
@@ -42,6 +42,15 @@ impl<'a> HdrImage<'a> {
 impl Panorama {
     pub fn black(width: usize) -> Self {
         Self { width, texels: bytemuck::zeroed_vec(width * width / 2) }
+    }
+
+    /// The radiance over the whole sphere.
+    pub fn mean(&self) -> Vec3 {
+        let weighted = |(texel, color): (usize, &[f32; 4])| {
+            Vec3::from_slice(color).as_dvec3().extend(1.0) * self.latitude(texel / self.width).0
+        };
+        let sum: DVec4 = self.texels.iter().enumerate().map(weighted).sum();
+        (sum.truncate() / sum.w).as_vec3()
     }
 
     pub fn halved(&self) -> Self {

@@ -26,9 +26,11 @@ pub struct Lights<'a> {
     pub ambient: f32,
     /// The strongest comes first.
     pub punctual: Vec<PunctualLight>,
-    /// The light that casts shadows: the first lamp or the brightest part of the surround, whichever is stronger.
-    pub key: Key,
-    pub key_is_punctual: bool,
+    /// The direction of the brightest part of the light from all around, if there is any.
+    pub surround_key: Option<DVec3>,
+    /// What casts the shadow on the ground: the first lamp or that part, whichever is stronger.
+    key: Key,
+    key_is_punctual: bool,
 }
 
 /// Light from all around.
@@ -69,7 +71,9 @@ impl<'a> Lights<'a> {
         punctual.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
 
         let (indirect, toward_key, key_strength) = if let Some(environment) = look.lighting.environment() {
-            let turn = DMat3::from_quat(DQuat::from_rotation_arc(up, DVec3::Y));
+            let (sine, cosine) = libm::sincos(look.environment_rotation_radians / -2.0);
+            let turn =
+                DMat3::from_quat(DQuat::from_xyzw(0.0, sine, 0.0, cosine) * DQuat::from_rotation_arc(up, DVec3::Y));
             let toward = turn.transpose() * environment.key().toward;
             let picture = Picture { environment, picture_from_world: turn.as_mat3(), toward_key: toward.as_vec3() };
             (IndirectLight::Picture(picture), toward, environment.key().color.element_sum().into())
@@ -81,11 +85,9 @@ impl<'a> Lights<'a> {
             (IndirectLight::Dark, up, 0.0)
         };
         let key_light = punctual.first().filter(|lamp| strength(lamp) >= key_strength);
-        let key = key_light.map_or(Key::Toward(toward_key), |lamp| match lamp.position {
-            Some(position) => Key::At(position + camera.eye()),
-            None => Key::Toward(lamp.backward.as_dvec3().normalize_or(DVec3::Y)),
-        });
-        Self { indirect, ambient, key_is_punctual: key_light.is_some(), punctual, key }
+        let key = key_light.map_or(Key::Toward(toward_key), |lamp| lamp.key(camera.eye()));
+        let surround_key = (!matches!(indirect, IndirectLight::Dark)).then_some(toward_key);
+        Self { indirect, ambient, surround_key, key_is_punctual: key_light.is_some(), punctual, key }
     }
 
     /// The studio's key is raised for the ground, so that its shadow stays near the model.
@@ -100,6 +102,17 @@ impl<'a> Lights<'a> {
     pub fn key_is_fixed(&self, look: &Look) -> bool {
         let is_headlight = self.key_is_punctual && look.lighting.without_environment() == Lighting::Headlight;
         !is_headlight && !matches!(self.indirect, IndirectLight::Studio(_))
+    }
+}
+
+impl IndirectLight<'_> {
+    /// The light that a white surface is taken to return as it occludes another, whichever way it faces.
+    pub fn bouncing(&self) -> Vec3 {
+        match self {
+            Self::Dark => Vec3::ZERO,
+            Self::Studio(_) => Vec3::splat(Studio::BOUNCING),
+            Self::Picture(picture) => picture.environment.mean(),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3};
 
+use super::Key;
 use crate::scene::{Light, LightKind, PosedLight};
 use crate::simd::{Lanes, Mask, Vec3x, Widen, out_of_line};
 
@@ -35,6 +36,17 @@ impl PunctualLight {
             lamp.cone = [scale, -libm::cosf(outer_radians) * scale];
         }
         lamp
+    }
+
+    pub fn key(&self, eye: DVec3) -> Key {
+        self.position
+            .map_or(Key::Toward(self.backward.as_dvec3().normalize_or(DVec3::Y)), |position| Key::At(position + eye))
+    }
+
+    /// A spot's axis, and the cosine of the angle from there to its edge.
+    pub fn beam(&self) -> Option<(DVec3, f64)> {
+        let [scale, offset] = self.cone.map(f64::from);
+        (scale > 0.0).then(|| (-self.backward.as_dvec3().normalize_or(DVec3::Y), -offset / scale))
     }
 
     /// Roughly how brightly it lights a sphere, whose centre is given from the eye.

@@ -53,6 +53,9 @@ impl Studio {
         Self { up: up.as_vec3(), toward: BOXES.map(|light| (axes * light.toward.normalize()).as_vec3()) }
     }
 
+    /// Only the room's light bounces. The soft boxes' would fill the creases that they are there to show.
+    pub const BOUNCING: f32 = WALLS;
+
     pub fn toward_key(&self) -> DVec3 {
         self.toward[0].as_dvec3().normalize()
     }

@@ -10,7 +10,12 @@ use crate::simd::{I32, Lanes, Mask, Vec4x};
 use crate::transform::Viewport;
 
 /// A surface casts a shadow where it stops at least this share of the light.
-const MIN_OPACITY: f32 = 0.5;
+pub const MIN_OPACITY: f32 = 0.5;
+
+/// Whether it does so wherever its alpha is enough.
+pub fn blocks_light(surface: &Surface) -> bool {
+    !surface.transmits() || surface.material.transmission <= 1.0 - MIN_OPACITY
+}
 
 /// A square map for each view, whose matrix takes offsets from `origin` to clip space.
 pub fn draw_depth_maps<'a>(
@@ -30,7 +35,7 @@ pub fn draw_depth_maps<'a>(
             for (surface, draw) in
                 casters.flat_map(|group| surfaces.of_group(group, surfaces.projected(group, matrices, [side; 2])))
             {
-                if !surface.transmits() || surface.material.transmission <= 1.0 - MIN_OPACITY {
+                if blocks_light(&surface) {
                     let draw = draw.cull(Cull::None).front_wins(false).point_size(2.0).viewport(viewport);
                     pass.draw(Caster(surface.alpha_tested(MIN_OPACITY)), draw)?;
                 }

@@ -7,14 +7,15 @@ use crate::render::assets::opacity::SOLID;
 use crate::render::error::RenderError;
 use crate::render::lighting::Lights;
 use crate::render::look::{Lighting, Look, Shading};
-use crate::render::shaders::shadow::ShadowMap;
-use crate::render::shaders::{Behind, Beyond, Case, Matte, Pbr, Role, Surface, is_layered};
+use crate::render::shaders::shadow::Shadows;
+use crate::render::shaders::{Behind, Beyond, Case, Matte, OcclusionMap, Pbr, Role, Surface, is_layered};
 use crate::scene::AlphaMode;
 
 pub struct MaterialPass<'a> {
     pub look: &'a Look,
     pub lights: &'a Lights<'a>,
-    pub shadow: Option<&'a ShadowMap<'a>>,
+    pub shadow: Option<&'a Shadows<'a>>,
+    pub occlusion: Option<&'a OcclusionMap>,
     pub bias: DepthBias,
     pub behind: Behind,
     /// Without it, all glass is thin.
@@ -92,7 +93,8 @@ impl<'a> MaterialPass<'a> {
             true if lights.punctual.is_empty() && lights.ambient == 0.0 => Case::Indirect,
             _ => Case::General,
         };
-        let beyond = self.beyond_of(&surface);
-        Ok(pass.draw(Pbr { surface, lights, shadow, role, case, behind: self.behind, beyond }, draw)?)
+        let (beyond, occlusion) =
+            (self.beyond_of(&surface), self.occlusion.filter(|_| !matches!(role, Role::Filter | Role::Tint)));
+        Ok(pass.draw(Pbr { surface, lights, shadow, occlusion, role, case, behind: self.behind, beyond }, draw)?)
     }
 }

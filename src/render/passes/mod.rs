@@ -1,14 +1,17 @@
 //! The passes of a frame, a file each, and the surfaces that they all draw.
 //!
-//! `shadow` and `ground` draw depth maps first, and `refraction` what glass shows. Then `backdrop`, `ground`,
-//! `material` and `edges` share one pass of the pipeline. `aov` draws depth, normals and ids, and `pick` does so for one pixel.
+//! `shadow`, `occlusion` and `ground` draw depth maps first, and `refraction` what glass shows. Then `backdrop`,
+//! `ground`, `material` and `edges` share one pass of the pipeline.
+//! `aov` draws depth, normals and ids, and `pick` does so for one pixel.
 
 pub(super) mod aov;
 mod backdrop;
+mod cascades;
 mod depth;
 mod edges;
 mod ground;
 mod material;
+pub(super) mod occlusion;
 pub(super) mod pick;
 pub(super) mod refraction;
 pub(super) mod shadow;

@@ -6,10 +6,11 @@ use super::brdf::{Albedo, Angles, DIELECTRIC_REFLECTANCE, fifth_power};
 use super::extensions::Extensions;
 use super::glass::{Role, laid_over};
 use super::inputs::{MaterialInputs, Point};
+use super::occlusion::{Occlusion, OcclusionMap};
 use super::page::Behind;
 use super::refraction::{Beyond, Entry};
 use super::scalars::{ColorAndScalars, ScalarVaryings};
-use super::shadow::ShadowMap;
+use super::shadow::{ShadowMap, Shadows};
 use super::surface::{Surface, Uvs};
 use crate::pipeline::{Fragment, FragmentDepth, Lookups, Shader, Vertex};
 use crate::render::assets::maps::UV_SETS;
@@ -19,7 +20,8 @@ use crate::simd::{F32, Lanes, Mask, Vec3x, Vec4x, Widen, out_of_line};
 pub struct Pbr<'a> {
     pub surface: Surface<'a>,
     pub lights: &'a Lights<'a>,
-    pub shadow: Option<&'a ShadowMap<'a>>,
+    pub shadow: Option<&'a Shadows<'a>>,
+    pub occlusion: Option<&'a OcclusionMap>,
     pub role: Role,
     pub case: Case,
     pub behind: Behind,
@@ -41,9 +43,10 @@ pub enum Case {
 struct Place<L: Lanes> {
     /// From the eye. It is worked out only if a lamp or a shadow needs it.
     offset: Vec3x<L>,
-    /// The shares that reach it of the surround's brightest part, and of the first lamp. Only the key casts shadows.
+    /// The vertices', without bumps.
+    normal: Vec3x<L>,
+    /// The share of the surround's brightest part that reaches it.
     indirect_key: F32<L>,
-    first_punctual: F32<L>,
 }
 
 /// The shares of the light from all around that a base scatters, reflects and lets through.
@@ -69,7 +72,8 @@ crate::shader!(
         }
 
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> Self::Varyings<L> {
-            let needs_depth = (self.needs_offset() || self.beyond.is_some()) && self.surface.view.is_orthographic();
+            let needs_offset = self.needs_offset() || self.beyond.is_some();
+            let needs_depth = self.occlusion.is_some() || needs_offset && self.surface.view.is_orthographic();
             (
                 self.surface.uvs(vertex, if self.is_lambert() { 1 } else { UV_SETS }),
                 self.surface.point(vertex, self.is_lambert()),
@@ -110,7 +114,8 @@ crate::shader!(
             } else {
                 let (layers, n_dot_v) = (Extensions::none(), inputs.n_dot_v(to_eye));
                 let response = Response::new(&inputs, &layers, n_dot_v);
-                self.indirect(&inputs, &layers, &response, to_eye, 1.0.wide()) + inputs.emission
+                let light = self.indirect(&inputs, &layers, &response, to_eye, 1.0.wide());
+                occluded(self.occlusion(depth, fragment), light, response.scattered + response.reflected, inputs.occlusion) + inputs.emission
             };
             surface.output(surface.view.tone.apply(light), inputs.base)
         }
@@ -119,7 +124,10 @@ crate::shader!(
             let surface = &self.surface;
             let base = surface.base_color(surface.sample(&surface.maps.base, fragment), &point.vertex_color);
             let normal = surface.facing(point.normal.normalize(), fragment);
-            let light = base.xyz() * self.falling(normal, &self.place(normal, depth, fragment));
+            let place = self.place(normal, depth, fragment);
+            let occlusion = self.occlusion(depth, fragment);
+            let indirect = occluded(occlusion, self.lights.indirect.diffuse(normal, self.key(&place, occlusion)), 1.0.wide(), 1.0.wide());
+            let light = base.xyz() * self.falling(indirect, normal, &place);
             surface.output(surface.view.tone.apply(light), base)
         }
 
@@ -149,17 +157,32 @@ crate::shader!(
             self.case == Case::General && self.role.is_lit() && (self.shadow.is_some() || !self.lights.punctual.is_empty())
         }
 
-        /// The normal is the vertices', without bumps.
+        fn occlusion<L: Lanes>(&self, depth: Option<FragmentDepth<L>>, fragment: &Fragment<L>) -> Option<Occlusion<L>> {
+            let (Some(map), Some(depth)) = (self.occlusion, depth) else { return None };
+            Some(out_of_line!(L, move map.at(fragment.position(), depth.0)))
+        }
+
+        /// The share of the surround's brightest part to gather, before occlusion.
+        fn key<L: Lanes>(&self, place: &Place<L>, occlusion: Option<Occlusion<L>>) -> F32<L> {
+            match occlusion {
+                Some(occlusion) if self.shadow.is_some() => occlusion.exempt(place.indirect_key),
+                _ => place.indirect_key,
+            }
+        }
+
         fn place<L: Lanes>(&self, normal: Vec3x<L>, depth: Option<FragmentDepth<L>>, fragment: &Fragment<L>) -> Place<L> {
             if !self.needs_offset() {
-                return Place { offset: 0.0.wide(), indirect_key: 1.0.wide(), first_punctual: 1.0.wide() };
+                return Place { offset: 0.0.wide(), normal, indirect_key: 1.0.wide() };
             }
             out_of_line!(L, move {
                 let offset = self.surface.view.offset(fragment, depth);
-                let key = if let Some(shadow) = self.shadow { shadow.reaching(offset, normal) } else { 1.0.wide() };
-                let [indirect_key, first_punctual] = if self.lights.key_is_punctual { [1.0.wide(), key] } else { [key, 1.0.wide()] };
-                Place { offset, indirect_key, first_punctual }
+                Place { offset, normal, indirect_key: reaching(self.shadow.and_then(|shadows| shadows.surround.as_ref()), offset, normal) }
             })
+        }
+
+        /// The share of a lamp's light that no shadow takes.
+        fn reaching_from<L: Lanes>(&self, lamp: usize, place: &Place<L>) -> F32<L> {
+            reaching(self.shadow.and_then(|shadows| shadows.lamps.get(lamp)), place.offset, place.normal)
         }
 
         fn under_headlight<L: Lanes>(&self, inputs: &MaterialInputs<L>, to_eye: Vec3x<L>) -> Vec3x<L> {
@@ -173,17 +196,15 @@ crate::shader!(
             reflected * DIRECT + base * (AMBIENT * inputs.occlusion) + inputs.emission
         }
 
-        /// What a white matte surface returns.
-        fn falling<L: Lanes>(&self, normal: Vec3x<L>, place: &Place<L>) -> Vec3x<L> {
-            let mut sum = self.lights.indirect.diffuse(normal, place.indirect_key) + self.lights.ambient;
-            let mut reaching = place.first_punctual;
-            for light in &self.lights.punctual {
+        /// What a white matte surface returns, given what it does of the light from all around.
+        fn falling<L: Lanes>(&self, indirect: Vec3x<L>, normal: Vec3x<L>, place: &Place<L>) -> Vec3x<L> {
+            let mut sum = indirect + self.lights.ambient;
+            for (index, light) in self.lights.punctual.iter().enumerate() {
                 let in_range = light.reaches(place.offset);
                 if in_range.any() {
                     let (to_light, color) = light.arriving(place.offset);
-                    sum = in_range.select(sum + color * (normal.dot(to_light).max(0.0) * reaching), sum);
+                    sum = in_range.select(sum + color * (normal.dot(to_light).max(0.0) * self.reaching_from(index, place)), sum);
                 }
-                reaching = 1.0.wide();
             }
             sum
         }
@@ -199,28 +220,32 @@ crate::shader!(
             let place = self.place(plain_normal, depth, fragment);
             let mut opaque = 1.0 - layers.transmission * (1.0 - inputs.metallic);
             if let Some(translucency) = &layers.translucency {
-                let from_behind = out_of_line!(L, self.falling(-inputs.normal, &self.place(-plain_normal, depth, fragment)));
+                let from_behind = out_of_line!(L, {
+                    let (normal, place) = (-inputs.normal, self.place(-plain_normal, depth, fragment));
+                    self.falling(self.lights.indirect.diffuse(normal, place.indirect_key), normal, &place)
+                });
                 sum += translucency.color * from_behind * (response.diffuse * inputs.occlusion);
                 opaque -= translucency.share * (1.0 - layers.transmission) * (1.0 - inputs.metallic);
             }
             sum += inputs.base.xyz() * (opaque * inputs.occlusion * self.lights.ambient);
             if !matches!(self.lights.indirect, IndirectLight::Dark) {
-                sum += out_of_line!(L, self.indirect(inputs, layers, &response, to_eye, place.indirect_key));
+                let occlusion = self.occlusion(depth, fragment);
+                let light = out_of_line!(L, self.indirect(inputs, layers, &response, to_eye, self.key(&place, occlusion)));
+                let coat = if let Some(coat) = &layers.coat { coat.weight } else { 0.0.wide() };
+                sum += occluded(occlusion, light, response.scattered + response.reflected + coat, inputs.occlusion);
             }
-            let mut reaching = place.first_punctual;
-            for light in &self.lights.punctual {
+            for (index, light) in self.lights.punctual.iter().enumerate() {
                 let in_range = light.reaches(place.offset);
                 if in_range.any() {
                     let (to_light, color) = light.arriving(place.offset);
                     let reflected = out_of_line!(L, layered_brdf(inputs, layers, to_eye, to_light));
-                    sum = in_range.select(sum + reflected * color * reaching, sum);
+                    sum = in_range.select(sum + reflected * color * self.reaching_from(index, &place), sum);
                 }
-                reaching = 1.0.wide();
             }
             (sum, response.passing)
         }
 
-        /// The light that leaves a material of that which comes from all around.
+        /// The light that leaves a material of that which comes from all around, before occlusion.
         fn indirect<L: Lanes>(&self, inputs: &MaterialInputs<L>, layers: &Extensions<L>, response: &Response<L>, to_eye: Vec3x<L>, key: F32<L>) -> Vec3x<L> {
             let (surround, normal) = (&self.lights.indirect, inputs.normal);
             let mut sum = response.scattered * surround.diffuse(normal, key);
@@ -231,7 +256,7 @@ crate::shader!(
             if let Some(coat) = &layers.coat {
                 sum += surround.reflected(coat.normal, to_eye, coat.roughness, key) * coat.weight;
             }
-            sum * inputs.occlusion
+            sum
         }
     }
 
@@ -252,6 +277,15 @@ crate::shader!(
             let reflected = dielectric.lerp(metal, inputs.metallic) * layers.open;
             Self { scattered, reflected, passing: layers.attenuated(entering * layers.transmission), diffuse: share * (1.0 - layers.transmission) }
         }
+    }
+
+    /// What is left of the light that a surface returns from all around, after the frame's occlusion and its map's.
+    fn occluded<L: Lanes>(occlusion: Option<Occlusion<L>>, light: Vec3x<L>, albedo: Vec3x<L>, mapped: F32<L>) -> Vec3x<L> {
+        if let Some(occlusion) = occlusion { occlusion.apply(light, albedo, mapped) } else { light * mapped }
+    }
+
+    fn reaching<L: Lanes>(shadow: Option<&ShadowMap>, offset: Vec3x<L>, normal: Vec3x<L>) -> F32<L> {
+        if let Some(shadow) = shadow { shadow.reaching(offset, normal) } else { 1.0.wide() }
     }
 
     /// The whole material's BRDF, times π and the cosine at the light.

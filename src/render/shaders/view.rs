@@ -70,6 +70,16 @@ impl View {
         if self.is_orthographic() { (far - distance) / (far - near) } else { near / distance }
     }
 
+    /// Coming a pixel's width nearer adds `x * depth + y` to a fragment's depth.
+    pub fn depth_step(&self) -> Vec2 {
+        let ([near, far], width) = (self.clip_planes, self.pixel_steps()[0].length());
+        if self.is_orthographic() {
+            Vec2::new(0.0, width / (far - near))
+        } else {
+            Vec2::new(1.0, near / (far - near)) * width
+        }
+    }
+
     /// The way from one pixel to the next, across and down. In perspective, it is at a distance of 1.
     fn pixel_steps(&self) -> [Vec3; 2] {
         let [_, across, down] = self.slab.map_or(self.to_eye.0.map(|vector| -vector), |(far, _)| far.0);
