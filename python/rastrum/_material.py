@@ -26,7 +26,8 @@ class Material:
     #: The light that it gives off. With an `emissive_map` the default is white, and otherwise black.
     emissive: _arrays.Color | None = None
     emissive_strength: float = 1.0
-    #: The strength of a glossy coat, and the share of light that passes as through thin glass.
+    #: The strength of a glossy coat, and the share of light that passes as through a pane of glass, which is
+    #: frosted by its roughness.
     clearcoat: float = 0.0
     transmission: float = 0.0
     texture: Texture | _arrays.Picture | None = None

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use crate::formats::{Budget, LoadError};
-use crate::render::{Edges, FrameLayers, Settings};
+use crate::render::{Edges, FrameLayers, Lighting, Settings, most_shadow_bytes};
 use crate::scene::{Material, Mesh, Scene, TextureRef};
 
 /// A mesh's place in one pose: its matrices, bounds and draws.
@@ -36,11 +36,17 @@ pub fn check_memory(
 ) -> Result<(), LoadError> {
     let budget = Budget::new(memory);
     let prepared = geometry_bytes(scene, settings) + texture_bytes(scene, settings);
+    let need = scene.bytes() + prepared + effect_bytes(scene, settings, layers) + frame_bytes(settings, layers);
+    budget.reserve(need).or_else(|_| budget.check(model))
+}
+
+/// What a scene's glass and lamps add to each frame.
+pub(super) fn effect_bytes(scene: &Scene, settings: &Settings, layers: FrameLayers) -> u64 {
     let has_glass = scene.materials.iter().any(|material| material.transmission > 0.0);
     let color = if layers.linear { 16 } else { 4 * u64::from(layers.color) };
-    let glass = u64::from(has_glass) * GLASS_COLORS * color * area(settings.raster.canvas_size());
-    let need = scene.bytes() + prepared + glass + frame_bytes(settings, layers);
-    budget.reserve(need).or_else(|_| budget.check(model))
+    let lamps_cast = settings.look.shadows && settings.look.lighting.without_environment() == Lighting::File;
+    let lamps = scene.nodes.iter().filter(|node| lamps_cast && node.light.is_some()).count();
+    u64::from(has_glass) * GLASS_COLORS * color * area(settings.raster.canvas_size()) + most_shadow_bytes(lamps)
 }
 
 /// The layers of a frame, and a copy of each on its way to a file.
@@ -52,8 +58,10 @@ pub(super) fn frame_bytes(settings: &Settings, layers: FrameLayers) -> u64 {
     let supersampled = if settings.raster.supersample > 1 { color * area(settings.raster.canvas_size()) } else { 0 };
     let shadows = SHADOW_MAP_BYTES * (u64::from(settings.look.shadows) + u64::from(settings.look.ground));
     let has_occlusion = color > 0 && settings.look.occlusion > 0.0;
-    // The map grows no finer than this.
-    let occlusion = u64::from(has_occlusion) * OCCLUSION_BYTES * area(settings.raster.canvas_size()).min(4 << 20);
+    // The map grows no finer once the shorter side is this long.
+    let coarser = settings.raster.canvas_size().map(|side| u64::from(side.div_ceil(1536).max(1)));
+    let occlusion =
+        u64::from(has_occlusion) * OCCLUSION_BYTES * area(settings.raster.canvas_size()) / coarser[0].min(coarser[1]);
     // One frame of a sequence is written while the next is drawn.
     let frames = if settings.motion.frames == Some(1) { 1 } else { 2 };
     (frames + 1) * (color + others) * area(settings.raster.size) + frames * supersampled + shadows + occlusion

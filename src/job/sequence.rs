@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use super::footprint::frame_bytes;
+use super::footprint::{effect_bytes, frame_bytes};
 use super::outputs::layers;
 use super::plan::Task;
 use super::{Event, Job, JobError, Listener};
@@ -71,7 +71,8 @@ impl Job {
         };
 
         let room = WAVE_BYTES.min(memory.map_or(u64::MAX, |memory| memory / WAVES_IN_MEMORY));
-        let most = ((room / frame_bytes(&self.settings, layers)) as usize)
+        let effects = shot.prepared().models().map(|(_, model)| effect_bytes(model.scene(), &self.settings, layers));
+        let most = ((room / (frame_bytes(&self.settings, layers) + effects.max().unwrap_or(0))) as usize)
             .clamp(1, FRAMES_FOR_A_THREAD * rayon::current_num_threads());
         let (mut drawing, mut encoding) = (Vec::new(), Vec::new());
         for first in (0..frames).step_by(most) {

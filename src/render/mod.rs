@@ -29,6 +29,8 @@ pub use error::RenderError;
 pub use look::{Edges, Lighting, Look, Shading, ToneMap};
 pub use names::{Named, axis_from_name};
 pub use passes::Hit;
+#[cfg(feature = "formats")]
+pub(crate) use passes::shadow::most_shadow_bytes;
 pub use prepared::{Handle, PreparedScene};
 pub use renderer::{Frame, FrameLayers, FrameSlices, Raster, Renderer};
 pub use scene_view::SceneView;

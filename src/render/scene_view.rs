@@ -137,7 +137,8 @@ impl<'a> SceneView<'a> {
                 || self.surfaces.all().map(|(surface, draw)| (Surface { view, peel: Some(peel), ..surface }, draw));
             let mut pass = frame.clear(background);
             self.add_solid(peeled(), None, &mut pass)?;
-            self.add_clear(peeled(), None, &mut pass)?;
+            // Blur follows the distance to what is seen in the end, so the layers before it leave that alone.
+            self.add_clear(peeled().map(|(surface, draw)| (surface, draw.attachment_mask(0b01))), None, &mut pass)?;
             Ok(pass.finish()?)
         })
     }

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use rastrum::prelude::*;
 use rastrum::render::Lighting;
-use rastrum::scene::{LightKind, Material};
+use rastrum::scene::{LightKind, Material, Scene, shapes};
 
 use crate::support::*;
 
@@ -28,14 +28,19 @@ fn a_film_reflects_as_airy_s_formula_says() {
     assert_color(seen(0.0), [0.04; 3], 2e-3);
 }
 
-fn brushed(anisotropy: f32, anisotropy_rotation_radians: f32) -> Material {
-    Material { metallic: 1.0, roughness: 0.4, anisotropy, anisotropy_rotation_radians, ..Material::default() }
+fn brushed_wall(anisotropy: f32, anisotropy_rotation_radians: f32) -> Scene {
+    let metal = Material { metallic: 1.0, roughness: 0.4, ..Material::default() };
+    let mut plane = shapes::plane(4.0, 4.0);
+    plane.generate_tangents(0);
+    let (mut scene, upright) = (Scene::default(), DMat4::from_rotation_x(90f64.to_radians()));
+    add(&mut scene, plane, Material { anisotropy, anisotropy_rotation_radians, ..metal }, upright);
+    scene
 }
 
 #[test]
 fn an_anisotropic_highlight_has_ggx_s_peak_and_lies_along_its_direction() {
     for (rotation, [long, short]) in [(0.0, [(28, 16), (16, 28)]), (FRAC_PI_2, [(16, 28), (28, 16)])] {
-        let mut scene = wall(brushed(0.5, rotation));
+        let mut scene = brushed_wall(0.5, rotation);
         add_light(&mut scene, LightKind::Point, std::f32::consts::PI, DVec3::Z);
         let picture = Linear::new(scene, &front(), &raw(Lighting::File), 33);
         // The alphas are 0.16 across and 0.16 + 0.84 × 0.25 along.
@@ -48,7 +53,7 @@ fn an_anisotropic_highlight_has_ggx_s_peak_and_lies_along_its_direction() {
 fn an_anisotropic_white_metal_returns_all_of_an_even_light() {
     for strength in [0.01, 0.5, 1.0] {
         let picture =
-            Linear::new(wall(brushed(strength, 0.4)), &flat_camera(DVec3::new(2.0, 1.0, 2.0), 1.0), &raw(furnace()), 1);
+            Linear::new(brushed_wall(strength, 0.4), &flat_camera(DVec3::new(2.0, 1.0, 2.0), 1.0), &raw(furnace()), 1);
         assert_color(picture.at(0, 0), [1.0; 3], 5e-3);
     }
 }

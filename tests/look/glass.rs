@@ -104,3 +104,38 @@ fn over_any_even_background_refracting_glass_looks_as_thin_glass_does() {
         assert!(thin.iter().zip(thick).all(|(a, b)| a.abs_diff(b) <= 1), "{thin:?} and {thick:?} over {background}");
     }
 }
+
+#[test]
+fn dispersion_keeps_a_bright_light_white() {
+    let mut scene = Scene::default();
+    add_wall(&mut scene, Material { emissive: Vec3::splat(8.0), specular: 0.0, ..painted(0.0, 0.0, 0.0) }, -1.0);
+    add_wall(&mut scene, Material { thickness: 0.1, dispersion: 1.0, ..clear() }, 0.0);
+    assert_color(middle(scene, &look()), [8.0; 3], 0.01);
+}
+
+#[test]
+fn a_faint_veil_behind_frost_leaves_its_blur_as_it_is() {
+    let [plain, veiled] = [0.0, 0.004].map(|alpha| {
+        let mut scene = halves(-4.0);
+        add_wall(&mut scene, unlit(Vec3::ONE.extend(alpha)), -0.1);
+        add_wall(&mut scene, Material { roughness: 0.4, ..clear() }, 0.0);
+        Linear::new(scene, &front(), &look(), 32)
+    });
+    assert!(plain.pixels().zip(veiled.pixels()).all(|(a, b)| a.abs_diff_eq(b, 0.01)));
+}
+
+#[test]
+fn what_lies_on_frosted_glass_or_just_behind_it_shows() {
+    let red = Vec4::new(1.0, 0.0, 0.0, 1.0);
+    for (layer, z, wanted) in [
+        (unlit(red), 0.0, 0.0),
+        (unlit(red.with_w(0.5)), 0.0, 0.5),
+        (Material { base_color: red, ..clear() }, -0.01, 0.0),
+    ] {
+        let mut scene = Scene::default();
+        add_wall(&mut scene, unlit(Vec4::ONE), -1.0);
+        add_wall(&mut scene, Material { roughness: 0.1, ..clear() }, 0.0);
+        add_wall(&mut scene, layer, z);
+        assert_color(middle(scene, &look()), [1.0, wanted, wanted], 2e-3);
+    }
+}

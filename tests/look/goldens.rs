@@ -134,7 +134,9 @@ fn material_extensions() {
     };
     check("sheen", balls(cloth), &look);
     let steel = Material { metallic: 1.0, roughness: 0.25, ..painted(0.5, 0.5, 0.5) };
-    check("anisotropy", balls(|share| Material { anisotropy: 0.7 * share, ..steel.clone() }), &look);
+    let mut brushed = balls(|share| Material { anisotropy: 0.7 * share, ..steel.clone() });
+    brushed.meshes.iter_mut().for_each(|mesh| mesh.primitives[0].generate_tangents(0));
+    check("anisotropy", brushed, &look);
     let film = |share: f32| Material {
         iridescence: 1.0,
         iridescence_ior: 1.8,

@@ -106,15 +106,15 @@ fn a_shadow_s_edge_is_soft() {
 
 #[test]
 fn a_small_thing_on_a_vast_floor_has_a_sharp_shadow() {
-    let spot = LightKind::Spot { inner_radians: 0.002, outer_radians: 0.02 };
-    for (kind, distance, intensity) in [(LightKind::Directional, 1.0, 4.0), (spot, 200.0, 3.2e5)] {
+    let spot = LightKind::Spot { inner_radians: 0.02, outer_radians: 0.05 };
+    for (kind, distance, intensity) in [(LightKind::Directional, 1.0, 4.0), (spot, 50.0, 2e4)] {
         let mut scene = Scene::default();
         add(&mut scene, shapes::plane(300.0, 300.0), Material::default(), DMat4::IDENTITY);
         add(&mut scene, shapes::plane(0.5, 0.5), Material::default(), moved(1.0, 1.0, 0.0));
         add_light(&mut scene, kind, intensity, DVec3::new(1.0, 1.0, 0.0) * distance);
         // The perspective view reaches the horizon.
         for camera in cameras(DVec3::new(0.0, 1.5, 4.0), DVec3::ZERO, 4.0) {
-            let picture = Linear::new(scene.clone(), &camera, &look(true), 128);
+            let picture = Linear::new(scene.clone(), &camera, &Look { exposure: 1.0, ..look(true) }, 128);
             let [lit, dark, also_dark, also_lit] =
                 [-0.45, -0.08, 0.08, 0.45].map(|x| picture.showing(&camera, DVec3::X * x).x);
             assert!(

@@ -15,11 +15,14 @@ const TANGENT_BYTES_PER_TRIANGLE: usize = 100;
 pub(super) fn finish(mut scene: Scene, context: &mut Context) -> Result<Scene, LoadError> {
     check_size(&scene, context)?;
     let wanted = keep_wanted_maps(&mut scene, context.maps);
-    context.reserve(bytes_for_tangents(&scene)).map_err(|spent| context.error(spent))?;
+    let wants_tangents = context.maps == WantedMaps::All;
+    context
+        .reserve(if wants_tangents { bytes_for_tangents(&scene) } else { 0 })
+        .map_err(|spent| context.error(spent))?;
     let primitives: Vec<_> = scene.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives).collect();
     let (decoded, ()) = parallel::join(
         || context.images.decode(&wanted, context.files),
-        || parallel::for_each(primitives, |primitive| complete_vertices(primitive, &scene.materials)),
+        || parallel::for_each(primitives, |primitive| complete_vertices(primitive, &scene.materials, wants_tangents)),
     );
     let decoded = decoded.map_err(|message| context.error(message))?;
     decoded.warnings.into_iter().for_each(|fault| context.warn_of_file(fault));
@@ -39,11 +42,11 @@ pub(super) fn finish(mut scene: Scene, context: &mut Context) -> Result<Scene, L
     Ok(scene)
 }
 
-fn complete_vertices(primitive: &mut Primitive, materials: &[Material]) {
+fn complete_vertices(primitive: &mut Primitive, materials: &[Material], wants_tangents: bool) {
     if primitive.normals.is_empty() {
         primitive.make_flat();
     }
-    if let Some(material) = primitive.material {
+    if let Some(material) = primitive.material.filter(|_| wants_tangents) {
         primitive.complete_tangents(&materials[material]);
     }
 }

@@ -11,6 +11,9 @@ use crate::render::shaders::shadow::Shadows;
 use crate::render::shaders::{Behind, Beyond, Case, Matte, OcclusionMap, Pbr, Role, Surface, is_layered};
 use crate::scene::AlphaMode;
 
+/// Glass that is drawn as opaque must lose a tie with what is printed on it.
+const UNDER_DECALS: DepthBias = DepthBias { constant: -16.0, slope: -1.0 / 64.0 };
+
 pub struct MaterialPass<'a> {
     pub look: &'a Look,
     pub lights: &'a Lights<'a>,
@@ -74,7 +77,8 @@ impl<'a> MaterialPass<'a> {
         draw: Draw<'a>,
         pass: &mut Pass<'a, '_>,
     ) -> Result<(), RenderError> {
-        let (lights, shadow, draw) = (self.lights, self.shadow, draw.depth_bias(self.bias));
+        let bias = if self.beyond_of(&surface).is_some() { UNDER_DECALS } else { self.bias };
+        let (lights, shadow, draw) = (self.lights, self.shadow, draw.depth_bias(bias));
         let plain_headlight = self.look.lighting == Lighting::Headlight && shadow.is_none();
         let shading =
             if surface.is_lit() || self.look.shading == Shading::Normals { self.look.shading } else { Shading::Unlit };

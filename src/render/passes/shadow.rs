@@ -15,6 +15,18 @@ const MARGIN: f64 = 1.03;
 const SIDE: u32 = 1024;
 const FINEST_LAMPS: usize = 4;
 const MOST_LAMPS: usize = 64;
+/// A wider view than this gives way to the faces of a cube. A spot's default beam is just narrower.
+const LEAST_FOCAL: f64 = 0.99;
+
+fn side_for_lamp(rank: usize) -> u32 {
+    SIDE >> (usize::from(rank >= FINEST_LAMPS) + usize::from(rank >= 4 * FINEST_LAMPS))
+}
+
+/// The most memory that the maps of so many lamps can take.
+#[cfg(feature = "formats")]
+pub fn most_shadow_bytes(lamps: usize) -> u64 {
+    (0..lamps.min(MOST_LAMPS)).map(|rank| 6 * 4 * u64::from(side_for_lamp(rank)).pow(2)).sum()
+}
 
 /// `None` if the scene has no extent.
 pub fn draw<'a>(
@@ -27,7 +39,7 @@ pub fn draw<'a>(
         lights.surround_key.map(|toward| draw_map(surfaces, sphere, Key::Toward(toward), None, SIDE, tuning));
     let mut lamps = Vec::new();
     for (rank, lamp) in lights.punctual.iter().take(MOST_LAMPS).enumerate() {
-        let side = SIDE >> (usize::from(rank >= FINEST_LAMPS) + usize::from(rank >= 4 * FINEST_LAMPS));
+        let side = side_for_lamp(rank);
         lamps.push(draw_map(surfaces, sphere, lamp.key(surfaces.camera.eye()), lamp.beam(), side, tuning)?);
     }
     Ok(Some(Shadows { surround: surround.transpose()?, lamps }))
@@ -54,9 +66,10 @@ fn draw_map<'a>(
             let mut view = ((centre - position).normalize_or(DVec3::Z), (distance * distance - 1.0).max(0.0).sqrt());
             if let Some((axis, cosine)) = beam {
                 let focal = cosine / (1.0 - cosine * cosine).max(1e-8).sqrt();
-                view = if focal > view.1.max(1.0) { (axis, focal) } else { view };
+                view = if focal > view.1 { (axis, focal) } else { view };
             }
-            let (focal, cube) = ((view.1.max(1.0) / margin) as f32, view.1 < 1.0);
+            let cube = view.1 < LEAST_FOCAL;
+            let focal = (if cube { 1.0 } else { view.1 } / margin) as f32;
             let near = ((distance - 1.0) / 2.0).max(1e-3) as f32;
             (position, facing(view.0), 1.0 / radius, ShadowProjection::Pinhole { focal, near, cube })
         }

@@ -5,7 +5,7 @@ use crate::render::lighting::IndirectLight;
 use crate::simd::{F32, Lanes, Vec3x, Widen, out_of_line};
 
 /// The reflections of the surround that make up a streak.
-const FACETS: i32 = 12;
+const FACETS: i32 = 16;
 
 pub struct Anisotropy<L: Lanes> {
     /// Unit, and at right angles: the rougher direction and the normal.
@@ -50,12 +50,13 @@ crate::shader!(
         /// As [`IndirectLight::reflected`]: the mean of a fan of facets, whose slopes are the quantiles of GGX's.
         pub fn reflected(&self, surround: &IndirectLight, to_eye: Vec3x<L>, key: F32<L>) -> Vec3x<L> {
             let spread = (self.alpha_along * self.alpha_along - self.alpha_across * self.alpha_across).max(0.0).sqrt();
-            // Each is blurred enough to meet the next.
-            let roughness = self.alpha_across.max(spread * (1.0 / FACETS as f32)).sqrt();
             let (mut sum, mut weights): (Vec3x<L>, F32<L>) = (0.0.wide(), 0.0.wide());
             for index in 0..FACETS {
                 let quantile = (2 * index + 1 - FACETS) as f32 / FACETS as f32;
-                let facet = self.normal + self.along * (spread * (quantile / (1.0 - quantile * quantile).sqrt()));
+                let secant = 1.0 / (1.0 - quantile * quantile).sqrt();
+                let facet = self.normal + self.along * (spread * (quantile * secant));
+                // Each is blurred enough to meet the next, and the steep ones lie farther apart.
+                let roughness = self.alpha_across.max(spread * (2.0 * secant * secant / FACETS as f32)).min(1.0).sqrt();
                 // A facet counts by the area that it shows, and not if it sends the ray into the surface.
                 let (shown, facet) = (facet.dot(to_eye).max(0.0), facet.normalize());
                 let weight = shown * ((-to_eye).reflect(facet).dot(self.normal) * 4.0).saturate() + 1e-6;

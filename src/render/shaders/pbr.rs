@@ -222,9 +222,9 @@ crate::shader!(
             if let Some(translucency) = &layers.translucency {
                 let from_behind = out_of_line!(L, {
                     let (normal, place) = (-inputs.normal, self.place(-plain_normal, depth, fragment));
-                    self.falling(self.lights.indirect.diffuse(normal, place.indirect_key), normal, &place)
+                    self.falling(self.lights.indirect.diffuse(normal, place.indirect_key) * inputs.occlusion, normal, &place)
                 });
-                sum += translucency.color * from_behind * (response.diffuse * inputs.occlusion);
+                sum += translucency.color * from_behind * response.diffuse;
                 opaque -= translucency.share * (1.0 - layers.transmission) * (1.0 - inputs.metallic);
             }
             sum += inputs.base.xyz() * (opaque * inputs.occlusion * self.lights.ambient);

@@ -18,7 +18,7 @@ pub struct Peel<'a> {
     pub width: u32,
 }
 
-/// The frame without that glass, and without all that is in front of it.
+/// The frame without that glass, and without all that covers it.
 pub struct Beyond {
     /// Premultiplied, with its mip chain.
     pub picture: Texture,
@@ -44,7 +44,7 @@ crate::shader!(
             let pixel = fragment.position().floor();
             let bits = fragment.get_at(self.distances, pixel.y.to_i32() * self.width as i32 + pixel.x.to_i32());
             // With MSAA, the triangles beside the one at the pixel's centre give slightly other distances.
-            let slack = surface.view.pixel_width(distance) * if surface.transmits() { 1.5 } else { 0.0 };
+            let slack = surface.view.pixel_width(distance) * if surface.refracts() { 0.25 } else { 0.0 };
             !bits.eq(0) & distance.le(F32::from_bits(bits) + slack)
         }
     }
@@ -57,8 +57,11 @@ crate::shader!(
             if dispersion > 0.0 {
                 // Dispersion is 20 over the Abbe number, which relates the indices of red and blue.
                 let half_spread = (ior - 1.0) * dispersion / 40.0;
-                color.x = out_of_line!(L, self.through(surface, entry, pixel, (ior - half_spread).max(1.0))).x.min(color.w);
-                color.z = out_of_line!(L, self.through(surface, entry, pixel, ior + half_spread)).z.min(color.w);
+                let red = out_of_line!(L, self.through(surface, entry, pixel, (ior - half_spread).max(1.0)));
+                let blue = out_of_line!(L, self.through(surface, entry, pixel, ior + half_spread));
+                // One alpha must hold all three.
+                color.x = red.x * (color.w / red.w.max(1e-6)).min(1.0);
+                color.z = blue.z * (color.w / blue.w.max(1e-6)).min(1.0);
             }
             color
         }

@@ -31,9 +31,7 @@ crate::shader!(
         }
 
         pub fn scalars<L: Lanes>(&self, varyings: &ScalarVaryings<L>, fragment: &Fragment<L>) -> [Option<I32<L>>; 2] {
-            // Blur depends on the distance to what is seen in the end, not to further glass.
-            let is_seen_through = self.peel.is_some() && self.transmits();
-            let distance = if self.view.scalars.distance && !is_seen_through { Some(self.distance(varyings, fragment).to_bits()) } else { None };
+            let distance = if self.view.scalars.distance { Some(self.distance(varyings, fragment).to_bits()) } else { None };
             if let Some(id) = varyings.id { [Some(id.0), distance] } else { [distance, None] }
         }
 

@@ -24,6 +24,8 @@ const REACH: f32 = 0.25;
 const STEEPEST: f32 = 3.5;
 /// A height field has no undersides, so light gets in where it seems that none can: this much where all is hidden.
 const LEAK: f32 = 0.2;
+/// The relative error of a depth that carries an albedo, as the slope and a step together may meet it.
+const ROUNDING: f32 = 2.5 * ALBEDO as f32 * f32::EPSILON;
 /// Keeps subnormal numbers, which are slow, out of the products.
 const LOWEST_RISE: f32 = 1e-6;
 /// In degrees of hidden sky.
@@ -161,20 +163,23 @@ impl HeightField {
         Vec2x::new(self.slope(at, 1, depth), self.slope(at, self.stride as isize, depth))
     }
 
-    /// The difference toward the side that continues the surface better, or 0 on a ridge.
+    /// The difference toward the side that continues the surface better, or 0 on a ridge that neither continues.
     #[inline(always)]
     fn slope<B: Block>(&self, at: usize, step: isize, depth: F32<B>) -> F32<B> {
         let (previous, next) = (self.depths_at::<B>(at, -step), self.depths_at::<B>(at, step));
         let (before, after) = (depth - previous, next - depth);
-        let break_before = before.abs() + (previous - self.depths_at(at, -2 * step) - before).abs();
-        let break_after = after.abs() + (self.depths_at::<B>(at, 2 * step) - next - after).abs();
-        (before.gt(0.0) & after.lt(0.0)).select(F32::splat(0.0), break_before.lt(break_after).select(before, after))
+        let bend_before = (previous - self.depths_at(at, -2 * step) - before).abs();
+        let bend_after = (self.depths_at::<B>(at, 2 * step) - next - after).abs();
+        let looks_back = (before.abs() + bend_before).lt(after.abs() + bend_after);
+        let (slope, bend) = (looks_back.select(before, after), looks_back.select(bend_before, bend_after));
+        (before.gt(0.0) & after.lt(0.0) & (bend * 2.0).gt(slope.abs())).select(F32::splat(0.0), slope)
     }
 
     /// The steepest rise above the plane, with the albedo of what rises in its lowest bits.
     #[inline(always)]
     fn highest<B: Block>(&self, at: usize, steps: &[(isize, f32)], plane: Plane<B>, mut horizon: F32<B>) -> F32<B> {
-        let plane_rise = plane.slope * plane.cosine;
+        // What the rounding of depths could make of a plane does not count.
+        let plane_rise = plane.slope * plane.cosine + plane.depth * plane.scale * ROUNDING;
         for &(offset, inverse_length) in steps {
             let there = self.depths_at::<B>(at, offset);
             let rise = (there - plane.depth) * (plane.scale * inverse_length) - plane_rise;
