@@ -77,7 +77,8 @@ impl<'a> MaterialPass<'a> {
         draw: Draw<'a>,
         pass: &mut Pass<'a, '_>,
     ) -> Result<(), RenderError> {
-        let bias = if self.beyond_of(&surface).is_some() { UNDER_DECALS } else { self.bias };
+        let beyond = self.beyond_of(&surface);
+        let bias = if beyond.is_some() { UNDER_DECALS } else { self.bias };
         let (lights, shadow, draw) = (self.lights, self.shadow, draw.depth_bias(bias));
         let plain_headlight = self.look.lighting == Lighting::Headlight && shadow.is_none();
         let shading =
@@ -97,8 +98,7 @@ impl<'a> MaterialPass<'a> {
             true if lights.punctual.is_empty() && lights.ambient == 0.0 => Case::Indirect,
             _ => Case::General,
         };
-        let (beyond, occlusion) =
-            (self.beyond_of(&surface), self.occlusion.filter(|_| !matches!(role, Role::Filter | Role::Tint)));
+        let occlusion = self.occlusion.filter(|_| role.is_lit());
         Ok(pass.draw(Pbr { surface, lights, shadow, occlusion, role, case, behind: self.behind, beyond }, draw)?)
     }
 }

@@ -1,7 +1,7 @@
 //! Horizon-based occlusion of a height field, with light bounced back by what occludes.
 //!
 //! All texels of a row look the same ways, so each step reads 16 neighbours at once. Rows take turns among four sets of
-//! distances, and a blur of the far part joins them. Nothing is random, so nothing flickers.
+//! distances, and a blur of the far part joins them. Nothing is random.
 
 use glam::{IVec2, UVec2, Vec2};
 
